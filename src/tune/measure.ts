@@ -1,0 +1,87 @@
+import type { Run, Sample } from './run';
+import { max, maxBy, median, sum } from './stats';
+
+/** Spark takes memory in pages of up to 64 MB, which say nothing about a partition much smaller than that. */
+const SMALLEST_TELLING_PARTITION_BYTES = 8 << 20;
+
+/** What a stream's runs show together. Null stands for what they do not show. */
+export interface Measurements {
+  readonly samples: { readonly succeeded: number; readonly failed: number; readonly unfinished: number };
+  readonly input: {
+    readonly typicalBytes: number;
+    readonly peakBytes: number;
+    readonly typicalFiles: number | null;
+    readonly peakFiles: number | null;
+  };
+  readonly shuffleRatio: number | null;
+  readonly outputRatio: number | null;
+  readonly heapRatio: number | null;
+  readonly recordBytes: number | null;
+  /** Input bytes per core and second. */
+  readonly throughput: number | null;
+  readonly meanFileBytes: number | null;
+  readonly peakTaskMemoryBytes: number;
+  readonly peakSpillBytes: number;
+  readonly skew: { readonly typical: number; readonly peak: number };
+  readonly executors: {
+    readonly peakReserved: number;
+    readonly peakUsed: number;
+    /** The share of reserved core time in which a task ran. */
+    readonly utilization: number | null;
+  };
+  /** Runs in which memory ran out, including those that recovered. */
+  readonly outOfMemoryRuns: number;
+}
+
+export const samplesIn = (runs: readonly Run[]): Sample[] => runs.flatMap((run) => run.samples);
+export const succeeded = (runs: readonly Run[]): Run[] => runs.filter((run) => run.outcome === 'succeeded');
+
+/** Peaks come from all runs. Ratios come only from those that succeeded, since the others did part of the work. */
+export function measure(runs: readonly Run[]): Measurements {
+  const all = samplesIn(runs);
+  const good = samplesIn(succeeded(runs));
+  const usual = good.length > 0 ? good : all;
+  const count = (outcome: Run['outcome']): number => samplesIn(runs.filter((run) => run.outcome === outcome)).length;
+  const withFiles = usual.filter((sample) => sample.inputFiles);
+  const telling = good.filter((sample) => sample.taskShuffleBytes >= SMALLEST_TELLING_PARTITION_BYTES);
+  const hungriest = maxBy(telling, (sample) => sample.taskMemoryBytes);
+
+  return {
+    samples: { succeeded: good.length, failed: count('failed'), unfinished: count('unfinished') },
+    input: {
+      typicalBytes: median(usual, (sample) => sample.inputBytes),
+      peakBytes: max(all, (sample) => sample.inputBytes),
+      typicalFiles: median(withFiles, (sample) => sample.inputFiles ?? 0) || null,
+      peakFiles: max(all, (sample) => sample.inputFiles ?? 0) || null,
+    },
+    shuffleRatio: ratio(good, 'shuffleBytes', 'inputBytes'),
+    outputRatio: ratio(good, 'outputBytes', 'inputBytes'),
+    heapRatio: hungriest ? hungriest.taskMemoryBytes / hungriest.taskShuffleBytes : null,
+    recordBytes: ratio(good, 'inputBytes', 'inputRecords'),
+    throughput: ratio(good, 'inputBytes', 'taskSeconds'),
+    meanFileBytes: ratio(good, 'outputBytes', 'outputFiles'),
+    peakTaskMemoryBytes: max(all, (sample) => sample.taskMemoryBytes),
+    peakSpillBytes: max(all, (sample) => sample.spillBytes),
+    skew: { typical: median(usual, (sample) => sample.skew), peak: max(usual, (sample) => sample.skew) },
+    executors: {
+      peakReserved: max(runs, (run) => run.executors.reserved),
+      peakUsed: max(runs, (run) => run.executors.used),
+      utilization: ratio(
+        runs.map((run) => run.executors),
+        'usedCoreSeconds',
+        'reservedCoreSeconds',
+      ),
+    },
+    outOfMemoryRuns: runs.filter((run) => run.samples.some((sample) => sample.outOfMemory.length > 0)).length,
+  };
+}
+
+/** A ratio of sums, over the items that have both parts: large hours, for which sizes matter, weigh most. */
+function ratio<Key extends string>(
+  items: readonly Record<NoInfer<Key>, number>[],
+  over: Key,
+  under: Key,
+): number | null {
+  const telling = items.filter((item) => item[over] > 0 && item[under] > 0);
+  return telling.length > 0 ? sum(telling, (item) => item[over]) / sum(telling, (item) => item[under]) : null;
+}
