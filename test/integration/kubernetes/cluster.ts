@@ -2,6 +2,7 @@ import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseAllDocuments } from 'yaml';
+import { referenceData } from '../support/fleets';
 import { attempt, run, scratch, Servers, tool, type Options } from '../support/processes';
 import { sparkEnv } from '../support/spark';
 
@@ -12,7 +13,22 @@ const KUBECTL = () => tool('kubernetes', 'bin/kubectl');
 const flags = (values: Record<string, string | number | boolean>) =>
   Object.entries(values).map(([name, value]) => `--${name}=${value}`);
 
+const list = (items: unknown[]) => JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
+
 export const documents = (text: string): any[] => parseAllDocuments(text).map((document) => document.toJS());
+
+const webhooks = (type: string, verb: string, caBundle: string) => ({
+  apiVersion: 'admissionregistration.k8s.io/v1',
+  kind: `${type}WebhookConfiguration`,
+  metadata: { name: 'operator' },
+  webhooks: ['sparkapplication', 'scheduledsparkapplication'].map((kind) => ({
+    name: `${kind}.operator.test`,
+    clientConfig: { url: `https://127.0.0.1:9443/${verb}-sparkoperator-k8s-io-v1beta2-${kind}`, caBundle },
+    rules: [{ apiGroups: ['*'], apiVersions: ['*'], operations: ['CREATE', 'UPDATE'], resources: [`${kind}s`] }],
+    admissionReviewVersions: ['v1'],
+    sideEffects: 'None',
+  })),
+});
 
 /** A Kubernetes control plane with RBAC, Pod Security and quotas, and on request the Spark Operator. It has no node. */
 export class Cluster {
@@ -23,7 +39,7 @@ export class Cluster {
   private readonly token = randomUUID();
   readonly env = { KUBECONFIG: this.kubeconfig('admin', this.token), KUBECACHEDIR: join(this.folder, 'cache') };
 
-  async start() {
+  async start(crdVersion = 'v2.5.2') {
     await this.createCertificate();
     const tokens = join(this.folder, 'tokens.csv');
     writeFileSync(tokens, `${this.token},admin,admin,system:masters\n`);
@@ -49,7 +65,9 @@ export class Cluster {
       'service-account-signing-key-file': this.key,
     });
     await this.servers.ready('the API server', () => this.kubectl(['get', '--raw=/readyz']));
-    await this.installCrds(tool('spark-operator', 'crds'));
+    const crds = join(referenceData, 'spark-operator', crdVersion);
+    await this.kubectl(['create', '--filename', crds, '--filename', join(__dirname, 'spark-connect-crd.yaml')]);
+    await this.servers.ready('the CRDs', () => this.kubectl(['wait', '--for=condition=Established', 'crd', '--all']));
     this.startServer('kube-controller-manager', {
       kubeconfig: this.env.KUBECONFIG,
       controllers: 'resourcequota',
@@ -74,20 +92,29 @@ export class Cluster {
     return JSON.parse(await this.kubectl(['get', '--output=json', ...args]));
   }
 
-  async installCrds(folder: string) {
-    await this.kubectl(['apply', '--server-side', '--force-conflicts', '--filename', folder]);
-    await this.servers.ready('the CRDs', () => this.kubectl(['wait', '--for=condition=Established', 'crd', '--all']));
+  /** Has the API server check objects, with unknown fields forbidden, and stores nothing. */
+  validate(objects: any[]) {
+    const items = objects.map((object) => ({ ...object, metadata: { ...object.metadata, namespace: 'default' } }));
+    return this.tryKubectl(['create', '--dry-run=server', '--validate=strict', '--filename=-'], { input: list(items) });
   }
 
-  /** The operator's controller, which turns each SparkApplication into a call of the real spark-submit. */
-  startOperator(namespace: string) {
-    const options = flags({ namespaces: namespace, 'health-probe-bind-address': 0 });
+  /** The operator's controller. With `submit`, it has a Spark to turn each SparkApplication into a driver pod. */
+  startOperator({ submit }: { submit: boolean }) {
+    const options = flags({ namespaces: '""', 'health-probe-bind-address': 0, 'kube-api-qps': 500 });
     this.servers.start('operator', tool('spark-operator', 'bin/operator'), ['controller', 'start', ...options], {
       ...this.env,
-      ...sparkEnv(),
+      ...(submit ? sparkEnv() : { SPARK_HOME: undefined }),
       KUBERNETES_SERVICE_HOST: '127.0.0.1',
       KUBERNETES_SERVICE_PORT: '6443',
     });
+  }
+
+  /** Makes a schedule's next run due now. */
+  async fire({ name, namespace }: { name: string; namespace: string }) {
+    const schedule = ['scheduledsparkapplication', name, '--namespace', namespace];
+    await this.servers.ready(`schedule ${name}`, async () => (await this.get(...schedule)).status?.nextRun);
+    const patch = JSON.stringify({ status: { nextRun: '2024-01-01T00:00:00Z' } });
+    await this.kubectl(['patch', ...schedule, '--subresource=status', '--type=merge', '--patch', patch]);
   }
 
   /** The operator's webhook, which checks names and settings and fills in defaults. */
@@ -105,14 +132,9 @@ export class Cluster {
     this.servers.start('webhook', tool('spark-operator', 'bin/operator'), ['webhook', 'start', ...options], this.env);
     await this.servers.ready('the webhook', async () => (await fetch('http://127.0.0.1:8081/readyz')).ok);
 
-    const items = documents(readFileSync(tool('spark-operator', 'webhooks.yaml'), 'utf8'));
     const caBundle = readFileSync(this.certificate, 'base64');
-    for (const hook of items.flatMap(({ webhooks }) => webhooks)) {
-      hook.clientConfig = { url: `https://127.0.0.1:9443${hook.clientConfig.service.path}`, caBundle };
-    }
-    await this.kubectl(['create', '--filename=-'], {
-      input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items }),
-    });
+    const items = [webhooks('Mutating', 'mutate', caBundle), webhooks('Validating', 'validate', caBundle)];
+    await this.kubectl(['create', '--filename=-'], { input: list(items) });
   }
 
   /** Writes a kubeconfig file for the holder of a token, and returns its path. */

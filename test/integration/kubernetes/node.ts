@@ -8,7 +8,7 @@ import { API_SERVER, type Cluster } from './cluster';
 type Env = Record<string, string>;
 
 /** Kubernetes' rule for arguments and environment values: `$$` is `$`, and `$(NAME)` is a variable if one exists. */
-const expand = (text: string, env: Env) =>
+export const expand = (text: string, env: Env) =>
   text.replace(/\$\$|\$\(([^)]*)\)/g, (match, name?: string) => (name === undefined ? '$' : (env[name] ?? match)));
 
 /** There is no cluster DNS, so the API server and the driver go by address. In a properties file the last line wins. */
