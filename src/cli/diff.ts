@@ -1,0 +1,3 @@
+export function diff(): number {
+  throw new Error('diff is not written yet');
+}

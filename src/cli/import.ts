@@ -1,0 +1,3 @@
+export function importStreams(): number {
+  throw new Error('import is not written yet');
+}

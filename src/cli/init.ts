@@ -1,0 +1,3 @@
+export function init(): number {
+  throw new Error('init is not written yet');
+}

@@ -1,0 +1,3 @@
+export function plan(): number {
+  throw new Error('plan is not written yet');
+}

@@ -1,0 +1,32 @@
+import { header } from '../targets/header';
+import { backfillManifest } from '../targets/kubernetes';
+import { skeinSpec } from '../targets/skein';
+import { yamlFile } from '../targets/yaml';
+import { findStream, hourOption, openFleet } from './fleet';
+import { reportFindings, UsageError, type CommonOptions } from './report';
+
+export interface RenderOptions extends CommonOptions {
+  readonly hour: string;
+  readonly target?: 'kubernetes' | 'skein';
+}
+
+export function render(name: string, options: RenderOptions): number {
+  const hour = hourOption(options.hour);
+  const fleet = openFleet(options);
+  const plan = findStream(fleet, name);
+  // What Airflow starts runs on Kubernetes too.
+  const targets = [...new Set(plan.targets.map((target) => (target === 'skein' ? target : 'kubernetes')))];
+  const target = options.target ?? (targets.length === 1 ? targets[0] : undefined);
+  if (!target || !targets.includes(target)) {
+    throw new UsageError(
+      `${plan.name} runs on ${targets.join(' and ')}; name ${targets.length > 1 ? 'one' : 'that'} with --target`,
+    );
+  }
+  reportFindings(
+    fleet.findings.filter((finding) => finding.streams.includes(plan.name)),
+    options,
+  );
+  const spec = target === 'skein' ? skeinSpec(plan, hour) : backfillManifest(plan, hour);
+  process.stdout.write(yamlFile([`# Backfill of ${options.hour} (UTC)`, ...header(plan, target)], [spec]));
+  return 0;
+}

@@ -1,0 +1,3 @@
+export function run(): number {
+  throw new Error('run is not written yet');
+}

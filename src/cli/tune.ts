@@ -1,0 +1,3 @@
+export function tune(): number {
+  throw new Error('tune is not written yet');
+}

@@ -1,0 +1,112 @@
+import { Chart } from 'cdk8s';
+import type { Construct } from 'constructs';
+import type { Files } from '../files/stamp';
+import { assembleFleet, withoutErrors } from '../plan/fleet';
+import { resolvePlatform } from '../plan/platform';
+import { planStream, type StreamResult } from '../plan/stream';
+import type { FleetPlan, Platform } from '../plan/types';
+import { schemaReader } from '../profile/event-schema';
+import { FindingsError, formatFinding, isError, type Finding } from '../profile/finding';
+import { loadProfiles } from '../profile/load';
+import { parsePlatform, Profile } from '../profile/profile';
+import type { PlatformProfile } from '../profile/props/platform';
+import type { StreamProfile } from '../profile/props/stream';
+import type { Clearable } from '../profile/props/values';
+import { MANAGED_BY } from '../targets/kubernetes';
+import { fleetFiles } from './files';
+import { RefineJob } from './job';
+import { RefineNamespace } from './namespace';
+import { originOf } from './origin';
+
+/** The keys of `platform.yaml`. */
+export type RefineFleetProps = Clearable<PlatformProfile>;
+
+/** The chart of a platform's Refine jobs, with their namespace, account and permissions. */
+export class RefineFleet extends Chart {
+  /** The fleet that a profiles folder describes. More jobs can be added to it. */
+  static fromProfiles(scope: Construct, id: string, folder: string): RefineFleet {
+    const { platform, streams, findings } = loadProfiles(folder);
+    const fleet = new RefineFleet(scope, id, platform);
+    fleet.ownFindings.push(...findings);
+    for (const stream of streams) {
+      const name = stream.props?.name;
+      // A repeated name is a finding, not an exception.
+      new RefineJob(fleet, name && !fleet.node.tryFindChild(name) ? name : `#${fleet.jobs.length}`, stream);
+    }
+    return fleet;
+  }
+
+  /** `Chart`'s own test, which this class would inherit, holds for every chart. */
+  static override [Symbol.hasInstance](value: unknown): value is RefineFleet {
+    return Function.prototype[Symbol.hasInstance].call(this, value);
+  }
+
+  static override of(construct: Construct): RefineFleet {
+    const fleet = construct.node.scopes.findLast((scope) => scope instanceof RefineFleet);
+    if (!fleet) throw new Error(`${construct.node.path} is not inside a RefineFleet; pass one as its scope`);
+    return fleet;
+  }
+
+  private readonly platform?: Platform;
+  private readonly ownFindings: Finding[];
+  private readonly jobs: RefineJob[] = [];
+  private readonly readSchema = schemaReader();
+  private assembled?: FleetPlan;
+  private hasWarned = false;
+
+  constructor(scope: Construct, id: string, props: RefineFleetProps);
+  /** @internal */
+  constructor(scope: Construct, id: string, props: Profile<PlatformProfile>);
+  constructor(scope: Construct, id: string, props: RefineFleetProps | Profile<PlatformProfile>) {
+    super(scope, id, { labels: MANAGED_BY });
+    const profile = props instanceof Profile ? props : parsePlatform(props, originOf(this, new.target));
+    this.platform = resolvePlatform(profile);
+    this.ownFindings = [...profile.findings];
+    if (this.platform?.kubernetes) new RefineNamespace(this, '#platform', this.platform.kubernetes);
+    this.node.addValidation({ validate: () => this.validate() });
+  }
+
+  /** The errors and warnings of the fleet as it now stands. */
+  get findings(): readonly Finding[] {
+    try {
+      return this.plan.findings;
+    } catch (error) {
+      if (error instanceof FindingsError) return error.findings;
+      throw error;
+    }
+  }
+
+  /**
+   * Every generated file by its path, such as `skein/shop-page-view.yaml`. A `RefineApp` writes them all; a plain `App`
+   * writes only the Kubernetes objects. Throws a `FindingsError` when the fleet has errors.
+   */
+  files(): Files {
+    return fleetFiles(this, withoutErrors(this.plan), this.jobs);
+  }
+
+  /** @internal */
+  get plan(): FleetPlan {
+    return (this.assembled ??= assembleFleet(
+      this.platform,
+      this.jobs.map((job) => job.result),
+      this.ownFindings,
+    ));
+  }
+
+  /** @internal */
+  register(job: RefineJob, profile: Profile<StreamProfile>): StreamResult {
+    this.jobs.push(job);
+    this.assembled = undefined;
+    return planStream(this.platform, profile, this.readSchema);
+  }
+
+  /** cdk8s knows only errors, and asks again for each chart, so warnings are printed, and once. */
+  private validate(): string[] {
+    const { findings } = this;
+    if (!this.hasWarned) {
+      for (const warning of findings.filter((finding) => !isError(finding))) console.warn(formatFinding(warning));
+    }
+    this.hasWarned = true;
+    return findings.filter(isError).map(formatFinding);
+  }
+}

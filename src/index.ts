@@ -1,0 +1,10 @@
+export { RefineApp, type RefineAppProps } from './constructs/app';
+export { RefineFleet, type RefineFleetProps } from './constructs/fleet';
+export { RefineJob, type RefineJobProps } from './constructs/job';
+export { FindingsError, formatFinding, type Finding } from './profile/finding';
+export type * from './profile/props/cluster';
+export type * from './profile/props/job';
+export type * from './profile/props/platform';
+export type { RepartitionStep } from './profile/props/repartition';
+export type * from './profile/props/stream';
+export type { Clearable, Duration, Size } from './profile/props/values';

@@ -1,0 +1,100 @@
+import type { Finding } from '../../profile/finding';
+import { startsWith, type KeyPath } from '../../profile/paths';
+import { suggest } from '../../profile/suggest';
+import { blame } from '../layers';
+import type { StreamPlan } from '../types';
+import type { Check, Fleet, FleetCheck, Problem } from './check';
+import { clusterChecks } from './cluster';
+import { confChecks } from './conf';
+import { effectChecks } from './effect';
+import { fieldChecks } from './fields';
+import { fleetChecks } from './fleet';
+import { jobChecks } from './job';
+import { pathChecks } from './paths';
+import { settingChecks } from './settings';
+import { sizingChecks } from './sizing';
+import { stepChecks } from './steps';
+import { wikimediaChecks } from './wikimedia';
+
+const unknownRule: Check = {
+  id: 'unknown-rule',
+  severity: 'error',
+  *run({ settings }) {
+    for (const id of Object.keys(settings.allow ?? {})) {
+      if (WARNINGS.includes(id)) continue;
+      const fix = CHECKS.some((check) => check.id === id)
+        ? 'it is an error, so correct its cause'
+        : suggest(id, WARNINGS);
+      yield { at: [['allow', id]], message: `"${id}" is not a warning that can be waived; ${fix}` };
+    }
+  },
+};
+
+const STREAM_CHECKS: readonly Check[] = [
+  ...settingChecks,
+  ...pathChecks,
+  ...stepChecks,
+  ...fieldChecks,
+  ...confChecks,
+  ...clusterChecks,
+  ...jobChecks,
+  ...wikimediaChecks,
+  ...sizingChecks,
+  ...effectChecks,
+  unknownRule,
+];
+const FLEET_CHECKS: readonly FleetCheck[] = [...fleetChecks];
+
+export const CHECKS: readonly Pick<Check, 'id' | 'severity'>[] = [...STREAM_CHECKS, ...FLEET_CHECKS];
+const WARNINGS = [...new Set(CHECKS.filter((check) => check.severity === 'warning').map((check) => check.id))];
+
+export function checkStream(plan: StreamPlan): Finding[] {
+  const findings = STREAM_CHECKS.flatMap((check) =>
+    [...check.run(plan)].flatMap((problem) => streamFinding(plan, check, problem)),
+  );
+  // Figures that rest on an impossible setting would only mislead.
+  const isImpossible = findings.some((finding) =>
+    ['executor-limits', 'heap-too-small', 'step-sizing'].includes(finding.rule),
+  );
+  return isImpossible ? findings.filter((finding) => finding.severity === 'error') : findings;
+}
+
+export function checkFleet(fleet: Fleet): Finding[] {
+  const { origin, props } = fleet.platform.profile;
+  return FLEET_CHECKS.flatMap((check) =>
+    [...check.run(fleet)].flatMap((problem) => {
+      if (problem.stream) return streamFinding(problem.stream, check, problem);
+      if (check.severity === 'warning' && props?.defaults?.allow?.[check.id]) return [];
+      return [
+        {
+          ...origin.locate(problem.at[0] ?? []),
+          severity: check.severity,
+          rule: check.id,
+          message: problem.message,
+          streams: [],
+        },
+      ];
+    }),
+  );
+}
+
+function streamFinding(
+  plan: StreamPlan,
+  { id, severity }: Pick<Check, 'id' | 'severity'>,
+  problem: Problem,
+): Finding[] {
+  if (severity === 'warning' && plan.settings.allow?.[id]) return [];
+  if (problem.at.some((path) => wasRefused(plan, path))) return [];
+  const location = problem.location ?? blame(plan.layers, problem.at) ?? plan.profile.origin.locate(['name']);
+  return [{ ...location, severity, rule: id, message: problem.message, streams: [plan.name] }];
+}
+
+/** A value that was refused has its finding already; what follows from its absence is noise. */
+function wasRefused({ layers }: StreamPlan, path: KeyPath): boolean {
+  return layers.some(({ source }) =>
+    source?.profile.refused.some((refused) => {
+      const full = [...source.path, ...path];
+      return startsWith(refused, source.path) && (startsWith(refused, full) || startsWith(full, refused));
+    }),
+  );
+}

@@ -1,0 +1,60 @@
+import { posix } from 'node:path';
+import type { StreamPlan } from '../types';
+import type { FleetProblem } from './check';
+
+interface Folder {
+  readonly stream: StreamPlan;
+  readonly side: 'input' | 'output';
+  readonly path: string;
+}
+
+/**
+ * One spelling for all paths that can name the same folder. It is that of 2011-11-11T11, the hour in which padded and
+ * unpadded parts, and months, days and hours, all look alike.
+ */
+export function canonicalPath(path: string): string {
+  const concrete = path.replaceAll('{yyyy}', '2011').replace(/\{(MM?|dd?|HH?)\}/g, '11');
+  const [, scheme = '', host = '', rest = ''] =
+    /^(?:([a-z][a-z0-9+.-]*):(?:\/\/([^/]*))?)?(.*)$/is.exec(concrete) ?? [];
+  // A path without a host is on the default file system, which could be any of them.
+  const store = host && `${scheme.replace(/^s3[an]$/i, 's3')}:${host}`.toLowerCase();
+  return store + posix.normalize(`${rest}/`).replace(/\/$/, '');
+}
+
+/** Outputs that are, hold or lie inside another output or any input. Linear in the number of paths. */
+export function* overlaps(streams: readonly StreamPlan[]): Iterable<FleetProblem> {
+  const folders = streams.flatMap((stream) =>
+    stream.sources.flatMap((source) =>
+      (['input', 'output'] as const).flatMap((side) => {
+        const path = source[side] && canonicalPath(source[side]);
+        // An unknown placeholder has a finding of its own.
+        return path === undefined || path.includes('{') ? [] : [{ stream, side, path }];
+      }),
+    ),
+  );
+  const first = { input: new Map<string, Folder>(), output: new Map<string, Folder>() };
+  for (const folder of folders.toReversed()) first[folder.side].set(folder.path, folder);
+
+  const reported = new Set<StreamPlan>();
+  for (const folder of folders) {
+    for (let end = folder.path.length; end >= 0; end = end ? folder.path.lastIndexOf('/', end - 1) : -1) {
+      const above = folder.path.slice(0, end);
+      const other = (folder.side === 'output' ? first.input.get(above) : undefined) ?? first.output.get(above);
+      if (!other || isReportedElsewhere(folder, other)) continue;
+      const [writer, victim] = folder.side === 'output' ? [folder, other] : [other, folder];
+      if (reported.has(writer.stream)) continue;
+      reported.add(writer.stream);
+      const whose = victim.stream === writer.stream ? 'its own' : `${victim.stream.name}'s`;
+      yield {
+        stream: writer.stream,
+        at: [['output', 'path'], ['name']],
+        message: `the output of ${writer.stream.name} overlaps ${whose} ${victim.side} (${victim.stream.settings[victim.side]?.path}), and would overwrite it; give it a folder of its own`,
+      };
+    }
+  }
+}
+
+/** Equal outputs under one name are a repeated source or a duplicate stream. */
+function isReportedElsewhere(a: Folder, b: Folder): boolean {
+  return a.side === b.side && a.path === b.path && a.stream.name === b.stream.name;
+}

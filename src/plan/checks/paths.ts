@@ -1,0 +1,150 @@
+import type { KeyPath } from '../../profile/paths';
+import { suggest } from '../../profile/suggest';
+import { argValues } from '../jobs/custom';
+import { HOUR_PARTS, placeholdersIn } from '../placeholders';
+import type { StreamPlan } from '../types';
+import type { Check } from './check';
+import { canonicalPath } from './overlap';
+
+const SIDES = ['input', 'output'] as const;
+const RESERVED = [...HOUR_PARTS, 'stream', 'table', 'input', 'output'];
+const HOUR_PLACEHOLDER = new RegExp(`\\{(${HOUR_PARTS.join('|')})\\}`, 'g');
+
+export const pathChecks: Check[] = [
+  {
+    id: 'missing-key',
+    severity: 'error',
+    *run({ settings }) {
+      for (const side of SIDES) {
+        if (settings[side]?.path || settings.job.kind === 'custom') continue;
+        yield { at: [[side, 'path']], message: `${side}.path is not set; set it here, or in the platform's defaults` };
+      }
+    },
+  },
+  {
+    id: 'unknown-placeholder',
+    severity: 'error',
+    *run(plan) {
+      const { settings, sources } = plan;
+      for (const [path, text, known] of textsWithPlaceholders(plan)) {
+        for (const name of new Set(placeholdersIn(text))) {
+          const lacking = known.findIndex((names) => !names.includes(name));
+          if (lacking < 0) continue;
+          if (known.some((names) => names.includes(name))) {
+            yield {
+              at: [['sources', lacking], path],
+              message: `this source has no "${name}", which ${path.slice(0, 2).join('.')} uses; add it`,
+            };
+            continue;
+          }
+          const orSource =
+            settings.sources || known.length !== sources.length ? '' : ' (or add sources that have this key)';
+          yield {
+            at: [path],
+            message: `unknown placeholder {${name}} in ${path.slice(0, 2).join('.')}; ${suggest(name, known[0] ?? [])}${orSource}`,
+          };
+        }
+      }
+    },
+  },
+  {
+    id: 'invalid-path',
+    severity: 'error',
+    *run({ settings, sources }) {
+      for (const [index, source] of (settings.sources ?? []).entries()) {
+        for (const [key, value] of Object.entries(source)) {
+          const at = [['sources', index, key]];
+          if (RESERVED.includes(key))
+            yield { at, message: `{${key}} is a built-in placeholder; give this key another name` };
+          const inPath = SIDES.some((side) => settings[side]?.path?.includes(`{${key}}`));
+          if (inPath && /^$|[{}]/.test(value))
+            yield { at, message: `"${key}" goes into a path, so it cannot be empty or hold braces; correct it` };
+        }
+      }
+      for (const side of SIDES) {
+        const template = settings[side]?.path ?? '';
+        const unknown = placeholdersIn(template).map((name) => `{${name}}`);
+        const literal = (path = ''): string =>
+          unknown.reduce((text, name) => text.replaceAll(name, ''), path.replace(HOUR_PLACEHOLDER, ''));
+        const [char] = sources.flatMap((source) => /[{}*?[\]\\\p{Cc}]/u.exec(literal(source[side])) ?? []);
+        if (char) {
+          yield {
+            at: [[side, 'path']],
+            message: `${side}.path holds ${JSON.stringify(char)}, which Hadoop reads as a pattern or refuses; name one folder, and use sources for several`,
+          };
+        }
+      }
+    },
+  },
+  {
+    id: 'output-overwritten',
+    severity: 'error',
+    *run({ settings, sources }) {
+      const at = [['output', 'path']];
+      const flaw = settings.output?.path && hourFlaw(settings.output.path);
+      if (flaw)
+        yield { at, message: `output.path is the same for different hours, which would overwrite each other; ${flaw}` };
+      const repeat = firstRepeat(sources.map((source) => source.output));
+      if (repeat) {
+        const message = `this source has the same output.path as an earlier one, and would overwrite it; put a key that tells them apart in the path`;
+        yield { at: [['sources', repeat], ...at], message };
+      }
+    },
+  },
+  {
+    id: 'repeated-input',
+    severity: 'warning',
+    *run({ settings, sources }) {
+      const at = [['input', 'path']];
+      const flaw = settings.input.path && hourFlaw(settings.input.path);
+      if (flaw)
+        yield {
+          at,
+          message: `input.path is the same for different hours, so its events would be written more than once; ${flaw}`,
+        };
+      const repeat = firstRepeat(sources.map((source) => source.input));
+      if (repeat && !firstRepeat(sources.map((source) => source.output))) {
+        const message =
+          'this source has the same input.path as an earlier one, so its events would be written twice; put a key that tells them apart in the path';
+        yield { at: [['sources', repeat], ...at], message };
+      }
+    },
+  },
+];
+
+/** Each text that takes placeholders, with the names that each source offers it. */
+function textsWithPlaceholders({ settings, sources }: StreamPlan): [KeyPath, string, string[][]][] {
+  const { input, output, job } = settings;
+  const inPaths = sources.map((source) => [...HOUR_PARTS, ...Object.keys(source.values)]);
+  const ofStream = [['stream', 'table']];
+  return [
+    [['input', 'path'], input.path ?? '', inPaths],
+    [['output', 'path'], output?.path ?? '', inPaths],
+    [['job', 'table'], job.table ?? '', ofStream],
+    [['job', 'schemaUri'], job.schemaUri ?? '', ofStream],
+    ...(job.args ?? []).map((arg, index): [KeyPath, string, string[][]] => [
+      ['job', 'args', index],
+      arg,
+      sources.map((source) => [...HOUR_PARTS, ...Object.keys(argValues(source))]),
+    ]),
+  ];
+}
+
+/** The fix for a path that does not tell every hour from every other. */
+function hourFlaw(path: string): string | undefined {
+  const names = placeholdersIn(path.replace(/[^/]+\/\.\.(\/|$)/g, ''));
+  const missing = [['yyyy'], ['MM', 'M'], ['dd', 'd'], ['HH', 'H']].filter(
+    (forms) => !forms.some((form) => names.includes(form)),
+  );
+  if (missing.length > 0) return `add ${missing.map(([form]) => `{${form}}`).join(', ')}`;
+  // 1 and 11 run together as 11 and 1 do.
+  const runTogether = /\{[MdH]\}(\d|\{(yyyy|MM|dd|HH)\})*\{[MdH]\}/.test(path);
+  return runTogether ? 'separate its unpadded numbers, or use {MM}, {dd} and {HH}' : undefined;
+}
+
+function firstRepeat(paths: readonly (string | undefined)[]): number | undefined {
+  if (paths.length < 2) return undefined;
+  const seen = new Set<string>();
+  const index = paths.findIndex((path) => path !== undefined && seen.size === seen.add(canonicalPath(path)).size);
+  return index < 0 ? undefined : index;
+}

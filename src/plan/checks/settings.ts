@@ -1,0 +1,77 @@
+import { formatSize, MiB } from '../../profile/units';
+import { parseSchedule } from '../schedule';
+import type { Check } from './check';
+
+/** Spark demands 450 MiB of the heap that the JVM reports, which is less than -Xmx. */
+const MIN_HEAP = 512 * MiB;
+
+export const settingChecks: Check[] = [
+  {
+    id: 'executor-limits',
+    severity: 'error',
+    *run({ settings: { executors } }) {
+      if (executors.min <= executors.max) return;
+      yield {
+        at: [
+          ['executors', 'min'],
+          ['executors', 'max'],
+        ],
+        message: `executors.min ${executors.min} is above executors.max ${executors.max}; lower min or raise max`,
+      };
+    },
+  },
+  {
+    id: 'heap-too-small',
+    severity: 'error',
+    *run({ settings }) {
+      for (const role of ['driver', 'executors'] as const) {
+        const { memory = MIN_HEAP } = settings[role];
+        if (memory >= MIN_HEAP) continue;
+        yield {
+          at: [[role, 'memory']],
+          message: `Spark will not start with ${role}.memory ${formatSize(memory)}; give it at least 512m`,
+        };
+      }
+    },
+  },
+  {
+    id: 'peak-below-size',
+    severity: 'error',
+    *run({
+      settings: {
+        input: { size = 0, peakSize = size },
+      },
+    }) {
+      if (peakSize >= size) return;
+      yield {
+        at: [
+          ['input', 'peakSize'],
+          ['input', 'size'],
+        ],
+        message: `input.peakSize ${formatSize(peakSize)} is below input.size ${formatSize(size)}; raise or remove it`,
+      };
+    },
+  },
+  {
+    id: 'invalid-schedule',
+    severity: 'error',
+    *run({ settings, schedule, name }) {
+      const result = settings.schedule && !schedule && parseSchedule(settings.schedule, name);
+      if (result && 'problem' in result)
+        yield { at: [['schedule']], message: `schedule "${settings.schedule}": ${result.problem}` };
+    },
+  },
+  {
+    id: 'unknown-target',
+    severity: 'error',
+    *run({ settings, platform }) {
+      for (const [index, target] of (settings.targets ?? []).entries()) {
+        if (platform.targets.includes(target)) continue;
+        yield {
+          at: [['targets', index]],
+          message: `the platform has no ${target} target; add it there, or use ${platform.targets.join(' or ')}`,
+        };
+      }
+    },
+  },
+];

@@ -1,0 +1,133 @@
+import type { KeyPath } from '../../profile/paths';
+import { formatDuration, formatSize, MiB, plural } from '../../profile/units';
+import { heapFor, heapPerTask, peakTaskHeap } from '../resources';
+import type { Stage, StreamPlan } from '../types';
+import type { Check } from './check';
+import { stepPath } from './steps';
+
+/** Below this, starting a task and opening its file costs more than its rows do. */
+const TINY_PARTITION = 8 * MiB;
+/** A handful of small tasks is no waste worth a warning. */
+const MANY_TASKS = 8;
+/** More input for each core than this means several full partitions one after another. */
+export const MAX_INPUT_PER_CORE = 200 * MiB;
+
+const SIZE: KeyPath[] = [
+  ['input', 'peakSize'],
+  ['input', 'size'],
+];
+const ADVISORY = ['aqe', 'advisoryPartitionSize'];
+
+export const sizingChecks: Check[] = [
+  {
+    id: 'tiny-tasks',
+    severity: 'warning',
+    *run(plan) {
+      const stage = plan.estimate?.stages.findLast(
+        ({ kind, tasks, partitionBytes }) => kind !== 'read' && tasks >= MANY_TASKS && partitionBytes < TINY_PARTITION,
+      );
+      if (!stage || !plan.estimate) return;
+      const { path, fix } = sizedBy(plan, stage);
+      const hour = formatSize(plan.estimate.inputBytes);
+      yield {
+        at: [path, ['input', 'size']],
+        message: `a ${hour} hour becomes ${stage.tasks} tasks of ${formatSize(stage.partitionBytes)}; ${fix.larger}`,
+      };
+    },
+  },
+  {
+    id: 'partition-exceeds-heap',
+    severity: 'warning',
+    *run(plan) {
+      const { driver, executors } = plan.resources;
+      const [role, { heap, cores }] = executors ? ['executors', executors] : ['driver', driver];
+      const stage = plan.peak?.stages
+        .filter((each) => each.holdsData)
+        .reduce((a, b) => (b.partitionBytes >= a.partitionBytes ? b : a));
+      const [needed, atOnce] = [peakTaskHeap(plan), Math.min(cores, stage?.tasks ?? cores)];
+      if (needed <= heapPerTask(heap, atOnce)) return;
+      const { path, fix } = sizedBy(plan, stage ?? { step: plan.steps.at(-1) });
+      const partition = formatSize(needed / plan.settings.calibration.heapRatio);
+      const available = `${formatSize(heapPerTask(heap, atOnce))} for ${atOnce > 1 ? `each of ${atOnce} tasks` : 'a task'}`;
+      yield {
+        at: [path, [role, 'memory'], [role, 'cores'], ...SIZE],
+        message: `a ${partition} partition needs about ${formatSize(needed)} of heap, but ${formatSize(heap)} leaves ${available}; ${fix.smaller}, or set ${role}.memory to ${heapFor(needed, atOnce) / MiB}m`,
+      };
+    },
+  },
+  {
+    id: 'idle-executors',
+    severity: 'warning',
+    *run({ peak, resources: { executors }, settings }) {
+      if (!peak || !executors) return;
+      const tasks = Math.max(...peak.stages.map((stage) => stage.tasks));
+      const usable = Math.ceil(tasks / executors.cores);
+      if (executors.min <= usable) return;
+      const cause =
+        tasks === peak.stages[0]?.tasks && settings.input.format === 'json' ? ' (a gzip file is one task)' : '';
+      yield {
+        at: [['executors', 'min'], ...SIZE],
+        message: `${executors.min} executors are reserved, but no stage has more than ${plural(tasks, 'task')}${cause}; lower executors.min to ${usable} or less`,
+      };
+    },
+  },
+  {
+    id: 'tier-too-small',
+    severity: 'warning',
+    *run({ peak, resources: { driver, executors }, tier }) {
+      const cores = executors ? executors.max * executors.cores : driver.cores;
+      if (!peak || peak.inputBytes <= cores * MAX_INPUT_PER_CORE) return;
+      const fix = executors
+        ? `raise executors.max to ${Math.ceil(peak.inputBytes / MAX_INPUT_PER_CORE / executors.cores)}, or use a larger tier`
+        : 'use tier: adaptive';
+      yield {
+        at: [['executors', 'max'], ['tier'], ...SIZE],
+        message: `a ${formatSize(peak.inputBytes)} hour is too big for tier ${tier}, whose ${plural(cores, 'core')} can take ${formatSize(cores * MAX_INPUT_PER_CORE)}; ${fix}`,
+      };
+    },
+  },
+  {
+    id: 'slow-hour',
+    severity: 'warning',
+    *run({ estimate, settings }) {
+      if (!estimate || estimate.seconds <= Math.min(3600, settings.timeout)) return;
+      const [limit, orTimeout] =
+        estimate.seconds > settings.timeout ? ['its timeout', ', raise timeout'] : ['an hour', ''];
+      yield {
+        at: [['input', 'size'], ['timeout']],
+        message: `a run takes about ${formatDuration(estimate.seconds)}, more than ${limit}; give it more input files and cores${orTimeout}, or calibrate it with "tune"`,
+      };
+    },
+  },
+];
+
+/** The key that decides a stage's partition size, and how to move it either way. */
+function sizedBy(
+  { settings }: StreamPlan,
+  { step }: Pick<Stage, 'step'>,
+): { path: KeyPath; fix: { larger: string; smaller: string } } {
+  if (step && step.method !== 'rebalance') {
+    if (settings.job.kind === 'wikimedia') {
+      return {
+        path: ['input', 'files'],
+        fix: { larger: 'have the importer write fewer files', smaller: 'use a larger tier with more input files' },
+      };
+    }
+    const key = step.targetFileSize
+      ? 'targetFileSize'
+      : step.maxRecordsPerPartition
+        ? 'maxRecordsPerPartition'
+        : 'partitions';
+    const [larger, smaller] = key === 'partitions' ? ['lower', 'raise'] : ['raise', 'lower'];
+    return {
+      path: stepPath(step, key),
+      fix: { larger: `${larger} the step's ${key}, or use method: rebalance`, smaller: `${smaller} the step's ${key}` },
+    };
+  }
+  if (!settings.aqe.enabled)
+    return { path: ['aqe', 'enabled'], fix: { larger: 'turn aqe.enabled on', smaller: 'turn aqe.enabled on' } };
+  return {
+    path: ADVISORY,
+    fix: { larger: 'raise aqe.advisoryPartitionSize', smaller: 'lower aqe.advisoryPartitionSize' },
+  };
+}

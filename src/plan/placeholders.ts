@@ -1,0 +1,60 @@
+export const HOUR_PARTS = ['yyyy', 'MM', 'dd', 'HH', 'M', 'd', 'H'] as const;
+export type HourPart = (typeof HOUR_PARTS)[number];
+
+/** Text with holes for the hour. Holes are kept apart from the text, so that no text can be taken for one. */
+export type Template = readonly (string | { readonly hour: HourPart })[];
+
+// `${NAME}` is shell syntax that people expect to pass through, and `{{name}}` writes a literal `{name}`.
+const PLACEHOLDER = /\{(\{\w+\})\}|(?<!\$)\{([A-Za-z_][\w-]*)\}/g;
+
+export function isHourPart(name: string): name is HourPart {
+  return (HOUR_PARTS as readonly string[]).includes(name);
+}
+
+export function placeholdersIn(text: string): string[] {
+  return [...text.matchAll(PLACEHOLDER)].flatMap(([, , name]) => name ?? []);
+}
+
+/** Fills in `values`, leaves holes for the hour, and keeps unknown placeholders as text. */
+export function toTemplate(text: string, values: Readonly<Record<string, string | Template>>): Template {
+  const parts: Template[number][] = [];
+  let end = 0;
+  for (const { 0: whole, 1: escaped, 2: name = '', index } of text.matchAll(PLACEHOLDER)) {
+    const value = isHourPart(name) ? [{ hour: name }] : Object.hasOwn(values, name) ? values[name] : escaped;
+    parts.push(text.slice(end, index), ...[value ?? whole].flat());
+    end = index + whole.length;
+  }
+  return [...parts, text.slice(end)].filter((part) => part !== '');
+}
+
+/** Writes a template out, with each target's own way to name a part of the hour and to protect text. */
+export function fill(
+  template: Template,
+  hour: (part: HourPart) => string,
+  escape = (text: string): string => text,
+): string {
+  let [result, text] = ['', ''];
+  for (const part of template) {
+    if (typeof part === 'string') text += part;
+    else [result, text] = [result + (text && escape(text)) + hour(part.hour), ''];
+  }
+  return result + (text || !result ? escape(text) : '');
+}
+
+/** Fills in `values` and keeps the hour's placeholders as they are written. */
+export function expand(text: string, values: Readonly<Record<string, string>>): string {
+  return fill(toTemplate(text, values), (part) => `{${part}}`);
+}
+
+export function hasHour(template: Template): boolean {
+  return template.some((part) => typeof part !== 'string');
+}
+
+export type Hour = Readonly<Record<HourPart, string>>;
+
+/** A UTC hour's parts, from `2024-02-15T00`; undefined when the text is no such hour. */
+export function parseHour(text: string): Hour | undefined {
+  const [, yyyy, MM, dd, HH] = /^(\d{4})-(\d\d)-(\d\d)T(\d\d)$/.exec(text) ?? [];
+  if (!yyyy || !MM || !dd || !HH || !new Date(`${text}:00Z`).toJSON()?.startsWith(text)) return undefined;
+  return { yyyy, MM, dd, HH, M: `${Number(MM)}`, d: `${Number(dd)}`, H: `${Number(HH)}` };
+}

@@ -1,0 +1,86 @@
+import type { Target } from '../profile/props/stream';
+import { GiB, MiB, toMiB } from '../profile/units';
+import { isPython } from './jobs/custom';
+import { sparkAtLeast } from './platform';
+import { clamp, stagesOf } from './stages';
+import type { Container, Intent, Resources, StreamPlan } from './types';
+
+/** Spark keeps this much of any heap for itself, and gives tasks this share of the rest (spark.memory.fraction). */
+export const RESERVED_HEAP = 300 * MiB;
+export const TASK_FRACTION = 0.6;
+/** Past this, smaller partitions serve better than a larger heap, and a warning says so. */
+const MAX_DERIVED_HEAP = 16 * GiB;
+const HEAP_STEP = 256 * MiB;
+/** Skein's application master shares the driver's container: a 128 MB heap, and as much again outside it. */
+export const SKEIN_JVM = 256 * MiB;
+
+export function sizeResources(intent: Intent): Resources {
+  const { driver, executors } = intent.settings;
+  const driverContainer = container(intent, driver.cores, driver.memory, driver.memoryOverhead, 512 * MiB);
+  if (intent.baseTier === 'small') return { driver: driverContainer };
+  const heap = executors.memory ?? clamp(heapFor(peakTaskHeap(intent, true), executors.cores), GiB, MAX_DERIVED_HEAP);
+  const executor = container(intent, executors.cores, heap, executors.memoryOverhead, 384 * MiB);
+  return { driver: driverContainer, executors: { ...executor, min: executors.min, max: executors.max } };
+}
+
+/** The plan's resources, as near as a target can give them. */
+export function resourcesOn(plan: StreamPlan, target: Target): Resources {
+  const { driver, executors } = plan.resources;
+  // Airflow's operator refuses minExecutors: 0.
+  if (executors)
+    return target === 'airflow'
+      ? { driver, executors: { ...executors, min: Math.max(1, executors.min) } }
+      : plan.resources;
+  if (target === 'skein' || sparkAtLeast(plan.platform, 3, 4)) return plan.resources;
+  // Before Spark 3.4 a driver pod cannot work alone, so one executor takes its place.
+  return {
+    driver: { ...driver, cores: 1, heap: Math.min(driver.heap, GiB) },
+    executors: { ...driver, min: 1, max: 1 },
+  };
+}
+
+export function containerBytes({ heap, overhead }: Container): number {
+  return heap + overhead;
+}
+
+/** The heap that gives each of `tasks` at once `taskHeap`. */
+export function heapFor(taskHeap: number, tasks: number): number {
+  return Math.ceil(((taskHeap * tasks) / TASK_FRACTION + RESERVED_HEAP) / HEAP_STEP) * HEAP_STEP;
+}
+
+/** What a heap has for each of `tasks` at once. */
+export function heapPerTask(heap: number, tasks: number): number {
+  return ((heap - RESERVED_HEAP) * TASK_FRACTION) / tasks;
+}
+
+/**
+ * The heap that the hungriest task needs in the busiest hour. Without an input size, or with `roomToGrow`, partitions
+ * count as full: a size in a profile is a guess, and the partition size holds for any hour.
+ */
+export function peakTaskHeap(intent: Intent, roomToGrow = false): number {
+  const { input, aqe, calibration, deduplicate } = intent.settings;
+  const peakSize = input.peakSize ?? input.size;
+  const held = peakSize ? stagesOf(intent, peakSize).filter((stage) => stage.holdsData) : [];
+  const sizes = held.map((stage) => stage.partitionBytes);
+  if (roomToGrow || !peakSize) {
+    const last = intent.steps.at(-1);
+    if (last?.targetFileSize) sizes.push((last.targetFileSize * calibration.shuffleRatio) / calibration.outputRatio);
+    if (last?.maxRecordsPerPartition)
+      sizes.push(last.maxRecordsPerPartition * calibration.recordBytes * calibration.shuffleRatio);
+    if (deduplicate || last?.method === 'rebalance' || sizes.length === 0) sizes.push(aqe.advisoryPartitionSize);
+  }
+  return Math.max(...sizes) * calibration.heapRatio;
+}
+
+/** The overhead is always explicit, because Spark's default for Python differs between Kubernetes and YARN. */
+function container(
+  intent: Intent,
+  cores: number,
+  heap: number,
+  overhead: number | undefined,
+  minOverhead: number,
+): Container {
+  // The built-in job starts no Python workers, but a custom one may.
+  const factor = intent.settings.job.kind === 'custom' && isPython(intent) ? 0.4 : 0.1;
+  return { cores, heap: toMiB(heap) * MiB, overhead: toMiB(overhead ?? Math.max(minOverhead, heap * factor)) * MiB };
+}

@@ -1,0 +1,156 @@
+import type { EventSchema } from '../profile/event-schema';
+import type { Finding } from '../profile/finding';
+import type { Profile } from '../profile/profile';
+import type { BuiltInTier, PlatformProfile } from '../profile/props/platform';
+import type { StepKeys } from '../profile/props/repartition';
+import type { StreamProfile, Target } from '../profile/props/stream';
+import type { Parsed } from '../profile/props/values';
+import type { Resolved } from './defaults';
+import type { Layer } from './layers';
+import type { Template } from './placeholders';
+
+/** The platform's own settings, with defaults filled in. A target that it lacks is undefined. */
+export interface Platform {
+  readonly profile: Profile<PlatformProfile>;
+  readonly sparkVersion: string;
+  readonly targets: readonly Target[];
+  readonly kubernetes?: {
+    readonly namespace: string;
+    readonly createNamespace: boolean;
+    readonly image: string;
+    readonly serviceAccount: { readonly name: string; readonly annotations?: Readonly<Record<string, string>> };
+    readonly capacity?: Capacity;
+  };
+  readonly skein?: {
+    readonly queue: string;
+    readonly sparkSubmit: string;
+    readonly shuffleService: boolean;
+    readonly capacity?: Capacity;
+  };
+}
+
+export interface Capacity {
+  readonly cores?: number;
+  readonly memory?: number;
+}
+
+/** A repartition step, in running order. */
+export interface Step extends Parsed<StepKeys> {
+  readonly method: NonNullable<StepKeys['method']>;
+  readonly at: 'read' | 'write';
+  /** Its place in the profile's list; undefined for the step that ends a list without an `at: write`. */
+  readonly index?: number;
+}
+
+/** One source's paths. Only the placeholders of the hour are left in them. */
+export interface Source {
+  readonly values: Readonly<Record<string, string>>;
+  readonly input?: string;
+  readonly output?: string;
+}
+
+/** What a stream asks for once its layers are merged, before any sizing. All sizes are bytes. */
+export interface Intent {
+  readonly name: string;
+  /** Names the stream's resources and files. */
+  readonly resourceName: string;
+  readonly tier: string;
+  /** The built-in tier that `tier` is or extends. */
+  readonly baseTier: BuiltInTier;
+  readonly targets: readonly Target[];
+  readonly settings: Resolved;
+  readonly steps: readonly Step[];
+  readonly sources: readonly Source[];
+  readonly schema?: EventSchema;
+  readonly platform: Platform;
+  readonly profile: Profile<StreamProfile>;
+  /** Weakest first. */
+  readonly layers: readonly Layer[];
+}
+
+/** One JVM's share of a machine. Both sizes are whole MiB, in bytes. */
+export interface Container {
+  readonly cores: number;
+  readonly heap: number;
+  readonly overhead: number;
+}
+
+export interface Executors extends Container {
+  readonly min: number;
+  readonly max: number;
+}
+
+export interface Resources {
+  readonly driver: Container;
+  /** Undefined when the driver does all the work. */
+  readonly executors?: Executors;
+}
+
+/** One stage of one source's hour. */
+export interface Stage {
+  readonly kind: 'read' | 'deduplicate' | 'step';
+  readonly step?: Step;
+  readonly tasks: number;
+  /** The tasks that came before it. */
+  readonly tasksBefore: number;
+  /** The largest partition, in shuffle bytes. */
+  readonly partitionBytes: number;
+  /** Whether its tasks hold their partitions in memory, rather than passing rows on. */
+  readonly holdsData: boolean;
+}
+
+/** What one source's hour is expected to take. Only `seconds` covers all sources. */
+export interface Estimate {
+  readonly inputBytes: number;
+  readonly shuffleBytes: number;
+  readonly outputBytes: number;
+  readonly stages: readonly Stage[];
+  /** The tasks of the writing stage. */
+  readonly tasks: number;
+  readonly files: number;
+  readonly fileBytes: number;
+  readonly taskHeapBytes: number;
+  /** The most executors that dynamic allocation will hold. */
+  readonly executors: number;
+  readonly seconds: number;
+  /** Whether the stream's shuffle and output ratios are its own. */
+  readonly calibrated: boolean;
+}
+
+/** The program that spark-submit starts. */
+export interface Program {
+  readonly language: 'Python' | 'Scala';
+  /** Undefined for the built-in job, which each target delivers in its own way. */
+  readonly main?: string;
+  readonly mainClass?: string;
+  readonly args: readonly Template[];
+  /** The flag for an hour that the job can also do without. */
+  readonly hourFlag?: string;
+}
+
+export interface Schedule {
+  readonly cron: string;
+  /** The minutes of an hour at which it starts; undefined for `@every`, which has no fixed ones. */
+  readonly minutes?: readonly number[];
+}
+
+/** Everything that targets and reviews need to know of one stream. */
+export interface StreamPlan extends Intent {
+  readonly schedule?: Schedule;
+  /** As on a local Spark. `resourcesOn` gives a target's. */
+  readonly resources: Resources;
+  /** For a typical hour; undefined without `input.size`. */
+  readonly estimate?: Estimate;
+  /** For the busiest hour. */
+  readonly peak?: Estimate;
+  /** Spark's settings, apart from the resources. */
+  readonly sparkConf: Readonly<Record<string, string>>;
+  readonly program: Program;
+}
+
+export interface FleetPlan {
+  readonly platform: Platform;
+  /** By name. */
+  readonly streams: readonly StreamPlan[];
+  readonly findings: readonly Finding[];
+}

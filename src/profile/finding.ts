@@ -1,0 +1,66 @@
+export interface Location {
+  readonly file: string;
+  readonly line: number;
+  readonly column: number;
+}
+
+export interface Finding extends Location {
+  readonly severity: 'error' | 'warning';
+  readonly rule: string;
+  /** What is wrong, and the fix. */
+  readonly message: string;
+  /** The streams that it concerns, where they are known. */
+  readonly streams: readonly string[];
+}
+
+/** Thrown when input is too wrong to go on with. It carries every finding, warnings included. */
+export class FindingsError extends Error {
+  constructor(readonly findings: readonly Finding[]) {
+    super(findings.map(formatFinding).join('\n'));
+  }
+}
+
+export function errorAt(location: Location, rule: string, message: string): Finding {
+  return { ...location, severity: 'error', rule, message, streams: [] };
+}
+
+export function startOf(file: string): Location {
+  return { file, line: 1, column: 1 };
+}
+
+export function isError(finding: Finding): boolean {
+  return finding.severity === 'error';
+}
+
+export function formatLocation({ file, line, column }: Location): string {
+  return `${file}:${line}:${column}`;
+}
+
+/** One line, whatever control characters a user's text brought into it. */
+export function formatFinding(finding: Finding): string {
+  const shared = finding.streams.length > 1 ? ` (${finding.streams.length} streams)` : '';
+  return oneLine(`${formatLocation(finding)}: ${finding.severity}: ${finding.message}${shared} [${finding.rule}]`);
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/[\p{Cc}\u2028\u2029]/gu, (char) =>
+    char === '\n' ? '\\n' : `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** Orders findings by place, and folds into one those that a shared layer causes in many streams. */
+export function tidyFindings(findings: readonly Finding[]): Finding[] {
+  const folded = new Map<string, Finding & { streams: string[] }>();
+  for (const finding of findings) {
+    const key = `${formatLocation(finding)} ${finding.rule} ${finding.message}`;
+    const first = folded.get(key);
+    if (first) first.streams.push(...finding.streams.filter((stream) => stream !== first.streams.at(-1)));
+    else folded.set(key, { ...finding, streams: [...finding.streams] });
+  }
+  return [...folded.values()].sort((a, b) => compareText(a.file, b.file) || a.line - b.line || a.column - b.column);
+}
+
+/** By code unit, so that no order depends on the locale. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}

@@ -1,0 +1,27 @@
+/** The way to a value inside a profile, such as `['repartition', 0, 'method']`. */
+export type KeyPath = readonly (string | number)[];
+
+export function isMap(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function isList(value: unknown): value is unknown[] {
+  return Array.isArray(value);
+}
+
+export function valueAt(root: unknown, path: KeyPath): unknown {
+  let value = root;
+  for (const key of path) {
+    if (typeof value !== 'object' || value === null || !Object.hasOwn(value, key)) return undefined;
+    value = (value as Record<string, unknown>)[key];
+  }
+  return value;
+}
+
+export function startsWith(path: KeyPath, prefix: KeyPath): boolean {
+  return prefix.every((key, index) => path[index] === key);
+}
+
+export function formatPath(path: KeyPath): string {
+  return path.map((key, index) => (typeof key === 'number' ? `[${key}]` : index ? `.${key}` : key)).join('');
+}

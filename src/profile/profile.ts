@@ -1,0 +1,114 @@
+import * as validators from '#validators';
+import { errorAt, type Finding, type Location } from './finding';
+import { formatPath, isMap, startsWith, valueAt, type KeyPath } from './paths';
+import { describeError, type Misfit } from './problems';
+import type { PlatformProfile } from './props/platform';
+import type { StreamProfile } from './props/stream';
+import type { Parsed } from './props/values';
+import { coerce, walk } from './shape';
+import { parseDuration, parseSize } from './units';
+
+/** Where props were written: a YAML document, or a construct in a program. */
+export interface Origin {
+  /** How generated files name it. Never a path of the machine. */
+  readonly label: string;
+  /** The folder that its relative paths start from. */
+  readonly folder: string;
+  /** Which of its file's documents it is. */
+  readonly document?: number;
+  /** Faults found on the way to its props. */
+  readonly findings?: readonly Finding[];
+  readonly locate: (path: KeyPath) => Location;
+}
+
+/** Validated props. Values that were refused are left out, so that the rest can still be checked. */
+export class Profile<Props> {
+  constructor(
+    readonly origin: Origin,
+    /** Undefined when a required key is unusable. May hold nulls that clear weaker layers. */
+    readonly props: Parsed<Props> | undefined,
+    readonly findings: readonly Finding[],
+    /** The keys that were left out. */
+    readonly refused: readonly KeyPath[],
+  ) {}
+}
+
+export function parsePlatform(value: unknown, origin: Origin): Profile<PlatformProfile> {
+  return parse('platform', value, origin);
+}
+
+export function parseStream(value: unknown, origin: Origin): Profile<StreamProfile> {
+  return parse('stream', value, origin);
+}
+
+function parse<Props>(kind: 'platform' | 'stream', raw: unknown, origin: Origin): Profile<Props> {
+  const shape = validators.shapes[kind];
+  const value = coerce(raw, shape);
+  // JSON has no comments, so this key is how a .json profile names its schema to an editor.
+  if (isMap(value)) delete value.$schema;
+  const validate = (): Misfit[] =>
+    validators[kind](value) ? [] : (validators[kind].errors ?? []).map((error) => describeError(error, value, shape));
+
+  const misfits = validate();
+  const refused = misfits.flatMap((misfit) => (misfit.meant ? [misfit.meant] : []));
+  let usable = true;
+  const refuse = ({ path }: Misfit): void => {
+    // A list goes whole, because a gap would shift the places of later items.
+    const key = path.slice(0, path.findLastIndex((part) => typeof part === 'string') + 1);
+    if (key.length === 0) usable = false;
+    else put(value, key, undefined);
+    refused.push(key);
+  };
+  for (let left = misfits; usable && left.length > 0; left = validate()) left.forEach(refuse);
+
+  const unreadable = readUnits(value, shape);
+  unreadable.forEach(refuse);
+  const findings = [...withoutEchoes(misfits), ...unreadable].map(({ path, rule, message }) =>
+    errorAt(origin.locate(path), rule, message),
+  );
+  const props = usable ? (value as Parsed<Props>) : undefined;
+  return new Profile(origin, props, [...(origin.findings ?? []), ...findings], refused);
+}
+
+/** One finding a value: a wrong type also fails its enum, and a misspelt key is also a missing one. */
+function withoutEchoes(misfits: readonly Misfit[]): Misfit[] {
+  const isMisspelt = ({ path, message }: Misfit): boolean =>
+    misfits.some(({ meant }) => meant && startsWith(meant, path) && message.includes(`"${meant.at(-1)}"`));
+  const own = misfits.filter((misfit) => misfit.rule !== 'missing-key' || !isMisspelt(misfit));
+  return [
+    ...new Map(
+      own.map((misfit) => [misfit.rule === 'missing-key' ? misfit.message : formatPath(misfit.path), misfit]),
+    ).values(),
+  ];
+}
+
+const UNITS = {
+  size: { parse: parseSize, example: (amount: string) => `${amount}MB or ${amount}g` },
+  duration: { parse: parseDuration, example: (amount: string) => `${amount}m or ${amount}h` },
+};
+
+/** Turns sizes into bytes and durations into seconds, in place. */
+function readUnits(root: unknown, rootShape: validators.Shape): Misfit[] {
+  const misfits: Misfit[] = [];
+  walk(root, rootShape, [], (value, { format }, path) => {
+    // On a plain object these keys would replace what JavaScript, and cdk8s, expect there.
+    if (path.at(-1) === '__proto__' || path.at(-1) === 'constructor') {
+      misfits.push({ rule: 'invalid-value', path, message: `${formatPath(path)} is a reserved name; choose another` });
+    }
+    if (!format || typeof value !== 'string') return;
+    const amount = UNITS[format].parse(value);
+    if (amount) return put(root, path, amount);
+    const isBare = /^[\d.]*[1-9][\d.]*$/.test(value);
+    const problem = isBare ? 'has no unit' : amount === 0 ? 'must be above zero' : `is not a ${format}`;
+    const message = `${formatPath(path)} "${value}" ${problem}; write it like ${UNITS[format].example(isBare ? value : '2')}`;
+    misfits.push({ rule: `invalid-${format}`, path, message });
+  });
+  return misfits;
+}
+
+function put(root: unknown, path: KeyPath, value: unknown): void {
+  const [parent, key] = [valueAt(root, path.slice(0, -1)), String(path.at(-1))];
+  if (!isMap(parent)) return;
+  if (value === undefined) delete parent[key];
+  else parent[key] = value;
+}

@@ -1,0 +1,90 @@
+import type { CountOrZero, ObjectName, Text, TextMap } from './values';
+
+export interface Toleration {
+  /** The taint's key. */
+  readonly key?: Text;
+  /** How the taint's value is matched. */
+  readonly operator?: 'Equal' | 'Exists';
+  /** The taint's value. */
+  readonly value?: string;
+  /** The taint's effect. */
+  readonly effect?: 'NoSchedule' | 'PreferNoSchedule' | 'NoExecute';
+  /** How long a `NoExecute` taint is tolerated. */
+  readonly tolerationSeconds?: CountOrZero;
+}
+
+export interface SecretKey {
+  /** The Secret's name. */
+  readonly name: ObjectName;
+  /** The key in that Secret. */
+  readonly key: Text;
+}
+
+export interface KubernetesSettings {
+  /**
+   * The Spark image of this stream.
+   * @default - the platform's
+   */
+  readonly image?: Text;
+  /** Secrets for pulling the image. */
+  readonly imagePullSecrets?: readonly ObjectName[];
+  /** Labels of the application and its pods. */
+  readonly labels?: TextMap;
+  /** Annotations of the application and its pods. */
+  readonly annotations?: TextMap;
+  /** Environment variables that take their values from Secrets. */
+  readonly secretEnv?: Readonly<Record<string, SecretKey>>;
+  /** Secrets to mount in the pods: each Secret's name, and its folder. */
+  readonly secretMounts?: TextMap;
+  /** Labels that a node must have. */
+  readonly nodeSelector?: TextMap;
+  /** Taints that the pods tolerate. */
+  readonly tolerations?: readonly Toleration[];
+  /** The pods' priority class. */
+  readonly priorityClassName?: ObjectName;
+  /**
+   * What a schedule does while the last run is unfinished.
+   * @default - `Forbid` for the built-in job, which catches up by itself; otherwise `Allow`
+   */
+  readonly concurrencyPolicy?: 'Allow' | 'Forbid' | 'Replace';
+}
+
+export interface Acls {
+  /** Users who may view the application. */
+  readonly viewUsers?: readonly Text[];
+  /** Groups that may view it. */
+  readonly viewGroups?: readonly Text[];
+  /** Users who may kill it. */
+  readonly modifyUsers?: readonly Text[];
+  /** Groups that may kill it. */
+  readonly modifyGroups?: readonly Text[];
+  /** Users who may open Skein's web UI. */
+  readonly uiUsers?: readonly Text[];
+}
+
+export interface Kerberos {
+  /** The principal that Spark logs in as. */
+  readonly principal: Text;
+  /** The keytab, as the submitter reaches it. Skein ships it to the container. */
+  readonly keytab: Text;
+}
+
+export interface SkeinSettings {
+  /**
+   * The YARN queue of this stream.
+   * @default - the platform's
+   */
+  readonly queue?: Text;
+  /** The YARN node label to run on. */
+  readonly nodeLabel?: Text;
+  /** Who else may see or kill the application. */
+  readonly acls?: Acls;
+  /** Files for the driver's container: each name there, and its source. Archives are unpacked. */
+  readonly files?: TextMap;
+  /** File systems besides the default one that need delegation tokens. */
+  readonly fileSystems?: readonly Text[];
+  /** An archive of a Python environment (conda-pack, venv-pack) for the driver and executors. */
+  readonly pythonEnv?: Text;
+  /** The login on a cluster with Kerberos. */
+  readonly kerberos?: Kerberos;
+}

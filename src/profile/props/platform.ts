@@ -1,0 +1,104 @@
+import type { DefaultSettings, Settings } from './stream';
+import type { Count, DnsLabel, Size, Text, TextMap } from './values';
+
+export interface Capacity {
+  /** The cores that the fleet may use at once. */
+  readonly cores?: Count;
+  /** The memory that it may use at once. */
+  readonly memory?: Size;
+}
+
+export interface ServiceAccountSettings {
+  /**
+   * The name of the account, its role and their binding.
+   * @default refine-spark
+   */
+  readonly name?: DnsLabel;
+  /** The account's annotations, such as a cloud role to assume. */
+  readonly annotations?: TextMap;
+}
+
+export interface KubernetesTarget {
+  /**
+   * The namespace of every resource.
+   * @default refine
+   */
+  readonly namespace?: DnsLabel;
+  /**
+   * Whether the Namespace object is part of the output.
+   * @default true
+   */
+  readonly createNamespace?: boolean;
+  /**
+   * The Spark image.
+   * @default - `apache/spark` at `sparkVersion`
+   */
+  readonly image?: Text;
+  /** The account that the pods run as. */
+  readonly serviceAccount?: ServiceAccountSettings;
+  /** The fleet's share of the cluster. It is checked, and becomes a ResourceQuota. */
+  readonly capacity?: Capacity;
+}
+
+export interface SkeinTarget {
+  /**
+   * The YARN queue.
+   * @default default
+   */
+  readonly queue?: Text;
+  /**
+   * The `spark-submit` program on the cluster's nodes.
+   * @default spark-submit
+   */
+  readonly sparkSubmit?: Text;
+  /**
+   * Whether the NodeManagers run Spark's shuffle service. Without it, executors stay while they hold shuffle data.
+   * @default false
+   */
+  readonly shuffleService?: boolean;
+  /** The fleet's share of the cluster. It is checked. */
+  readonly capacity?: Capacity;
+}
+
+export interface Targets {
+  /** Manifests for the Kubeflow Spark Operator. */
+  readonly kubernetes?: KubernetesTarget;
+  /** Skein specs for YARN. */
+  readonly skein?: SkeinTarget;
+  /** `{}` adds templates for Airflow's SparkKubernetesOperator. Needs `kubernetes`. */
+  readonly airflow?: Readonly<Record<string, never>>;
+}
+
+export type BuiltInTier = 'small' | 'medium' | 'large' | 'adaptive';
+
+export interface TierSettings extends Settings {
+  /**
+   * The built-in tier that a new tier starts from.
+   * @default adaptive
+   */
+  readonly extends?: BuiltInTier;
+}
+
+/** What all of a fleet's streams share. */
+export interface PlatformProfile {
+  /**
+   * The version of the profile format.
+   * @default 1
+   */
+  readonly version?: 1;
+  /**
+   * The Spark that the clusters run, from 3.1 to 4.x. It decides which settings exist.
+   * @pattern ^(3\.[1-9]\d?|4\.\d+)(\.\d+([-.+][\w.+-]+)?)?$
+   * @patternErrorMessage must be a Spark version from 3.1 to 4.x, such as 3.5.5
+   */
+  readonly sparkVersion: string;
+  /**
+   * What to generate; at least one.
+   * @minProperties 1
+   */
+  readonly targets: Targets;
+  /** Changes to the built-in tiers, and new tiers. Each takes a stream's keys, except `name` and `tier`. */
+  readonly tiers?: Readonly<Record<string, TierSettings>>;
+  /** Any of a stream's keys except `name`, for all streams. */
+  readonly defaults?: DefaultSettings;
+}

@@ -1,0 +1,238 @@
+import type { KubernetesSettings, SkeinSettings } from './cluster';
+import type { JobSettings } from './job';
+import type { RepartitionStep } from './repartition';
+import type { Count, CountOrZero, Duration, FieldPath, Ratio, Size, Text, TextMap } from './values';
+
+export type Target = 'kubernetes' | 'skein' | 'airflow';
+
+export interface InputSettings {
+  /** The folder of one raw hour, with placeholders. */
+  readonly path?: Text;
+  /**
+   * JSON lines (gzipped or plain), or Parquet.
+   * @default json
+   */
+  readonly format?: 'json' | 'parquet';
+  /**
+   * A JSON Schema file, relative to the file that names it. Takes `{stream}` and `{table}`.
+   * @default - Spark infers a schema
+   */
+  readonly schema?: Text;
+  /** A typical hour on disk, per source. Estimates need it. */
+  readonly size?: Size;
+  /**
+   * The busiest hour on disk, per source. Heaps are sized and checked for it.
+   * @default - `input.size`
+   */
+  readonly peakSize?: Size;
+  /**
+   * The files in an hour, per source.
+   * @default 2
+   */
+  readonly files?: Count;
+  /**
+   * How many corrupt records an hour may have. They are kept aside.
+   * @default 0
+   */
+  readonly maxCorruptRecords?: CountOrZero;
+}
+
+export interface OutputSettings {
+  /** The folder of one refined hour, with placeholders. Each run replaces it. */
+  readonly path?: Text;
+}
+
+export interface DeduplicateSettings {
+  /** The fields that identify an event. */
+  readonly by?: readonly FieldPath[];
+  /**
+   * Of equal events, the one with the greatest value here is kept.
+   * @default - any one
+   */
+  readonly keepLatest?: FieldPath;
+}
+
+export interface DriverSettings {
+  /**
+   * The driver's cores; on the small tier, its worker threads.
+   * @default 1
+   */
+  readonly cores?: Count;
+  /**
+   * The driver's heap.
+   * @default 2g
+   */
+  readonly memory?: Size;
+  /**
+   * Its memory outside the heap, Python included.
+   * @default - a tenth of the heap (0.4 for a custom Python job), at least 512m
+   */
+  readonly memoryOverhead?: Size;
+}
+
+export interface ExecutorSettings {
+  /**
+   * Executors that are held for the whole run.
+   * @default 0
+   */
+  readonly min?: CountOrZero;
+  /**
+   * The ceiling for dynamic allocation.
+   * @default - the tier's
+   */
+  readonly max?: Count;
+  /**
+   * Tasks that an executor runs at once.
+   * @default 2
+   */
+  readonly cores?: Count;
+  /**
+   * An executor's heap.
+   * @default - the tier's, or derived from the partition size and cores
+   */
+  readonly memory?: Size;
+  /**
+   * Its memory outside the heap.
+   * @default - a tenth of the heap (0.4 for a custom Python job), at least 384m
+   */
+  readonly memoryOverhead?: Size;
+}
+
+export interface AqeSettings {
+  /**
+   * Whether Spark sizes shuffles from the data.
+   * @default true
+   */
+  readonly enabled?: boolean;
+  /**
+   * The shuffle bytes that AQE aims for in one task.
+   * @default 64MB
+   */
+  readonly advisoryPartitionSize?: Size;
+}
+
+export interface Calibration {
+  /**
+   * Shuffle bytes per byte of input.
+   * @default 1.5
+   */
+  readonly shuffleRatio?: Ratio;
+  /**
+   * Parquet bytes per byte of input.
+   * @default 1.5
+   */
+  readonly outputRatio?: Ratio;
+  /**
+   * A task's heap per shuffle byte of its partition.
+   * @default 16
+   */
+  readonly heapRatio?: Ratio;
+  /**
+   * Bytes of input on disk per record.
+   * @default 100
+   * @exclusiveMinimum 0
+   */
+  readonly recordBytes?: number;
+  /**
+   * The input that one core refines in a second.
+   * @default 1MB
+   */
+  readonly throughput?: Size;
+}
+
+export interface EventLogSettings {
+  /** The folder for Spark's event logs, which `tune` reads. It must exist. */
+  readonly dir?: Text;
+}
+
+/** What a tier, the platform's defaults and a stream can all set. */
+export interface Settings {
+  /** The team that answers for the stream. */
+  readonly owner?: Text;
+  /**
+   * Where the stream runs.
+   * @default - all of the platform's
+   * @minItems 1
+   */
+  readonly targets?: readonly Target[];
+  /**
+   * `hourly`, which starts at a minute derived from the name, or a cron line in UTC.
+   * @default - a plain SparkApplication
+   */
+  readonly schedule?: Text;
+  /**
+   * Stops the stream: its schedule is suspended, and its other files are left out.
+   * @default false
+   */
+  readonly suspend?: boolean;
+  /**
+   * Each entry is read and written on its own; its keys are placeholders.
+   * @minItems 1
+   */
+  readonly sources?: readonly TextMap[];
+  /** The raw data. */
+  readonly input?: InputSettings;
+  /** The refined data. */
+  readonly output?: OutputSettings;
+  /** Removes repeated events within an hour. */
+  readonly deduplicate?: DeduplicateSettings;
+  /** The driver's size. */
+  readonly driver?: DriverSettings;
+  /** The executors' number and size. */
+  readonly executors?: ExecutorSettings;
+  /** Adaptive query execution. */
+  readonly aqe?: AqeSettings;
+  /**
+   * One repartition step, or a list.
+   * @default - `rebalance`
+   */
+  readonly repartition?: RepartitionStep | readonly RepartitionStep[];
+  /** The stream's measured ratios, which `tune` writes. */
+  readonly calibration?: Calibration;
+  /** The program that refines the stream. */
+  readonly job?: JobSettings;
+  /** Spark settings that have no key of their own. */
+  readonly sparkConf?: TextMap;
+  /** Hadoop settings, without the `spark.hadoop.` prefix. */
+  readonly hadoopConf?: TextMap;
+  /** Environment variables of the driver and executors. */
+  readonly env?: TextMap;
+  /** URIs of extra jars. */
+  readonly jars?: readonly Text[];
+  /** Spark's event log. */
+  readonly eventLog?: EventLogSettings;
+  /**
+   * Further attempts after a failed run.
+   * @default 2
+   */
+  readonly retries?: CountOrZero;
+  /**
+   * How long one attempt may take.
+   * @default 6h
+   */
+  readonly timeout?: Duration;
+  /** Settings for the `kubernetes` and `airflow` targets. */
+  readonly kubernetes?: KubernetesSettings;
+  /** Settings for the `skein` target. */
+  readonly skein?: SkeinSettings;
+  /** Warnings to waive: each rule's id, and the reason. */
+  readonly allow?: Readonly<Record<string, Text>>;
+}
+
+export interface DefaultSettings extends Settings {
+  /**
+   * `small`, `medium`, `large`, `adaptive`, or one of the platform's tiers.
+   * @default adaptive
+   */
+  readonly tier?: Text;
+}
+
+/** One event stream's Refine job. */
+export interface StreamProfile extends DefaultSettings {
+  /**
+   * The stream's name, from which its resources and files are named.
+   * @pattern ^[A-Za-z0-9_][A-Za-z0-9._-]{0,199}$
+   * @patternErrorMessage must be at most 200 letters, digits, dots, hyphens and underscores, and not start with a dot or hyphen
+   */
+  readonly name: string;
+}
