@@ -1,3 +1,78 @@
-export function tune(): number {
-  throw new Error('tune is not written yet');
+import { withWorkFolder } from '../files/work-folder';
+import { errorAt, startOf, type Finding } from '../profile/finding';
+import { formatSize, MiB, parseSize } from '../profile/units';
+import { tuneFleet } from '../tune/fleet';
+import { readLogs, type Progress, type SkippedLog } from '../tune/logs';
+import { jsonReport, textReport, type Result } from '../tune/report';
+import { findStream, openFleet } from './fleet';
+import { reportFindings, UsageError, type CommonOptions } from './report';
+
+export interface TuneOptions extends CommonOptions {
+  readonly stream?: string;
+  readonly fileSize?: string;
+  readonly write?: boolean;
+  readonly format: 'text' | 'json';
+}
+
+export async function tune(paths: readonly string[], options: TuneOptions): Promise<number> {
+  const fleet = openFleet(options);
+  const stream = options.stream === undefined ? undefined : findStream(fleet, options.stream).name;
+  const settings = { stream, fileBytes: fileSizeOption(options.fileSize) };
+  const bar = progressBar(process.stderr);
+  const logs = await readLogs(paths, bar.show).finally(bar.clear);
+
+  let result: Result;
+  if (options.write) {
+    const { writeTunings } = await import('../tune/write.js');
+    result = withWorkFolder(options.profiles, (work) => {
+      // The profiles are read again, since another run may have changed them in the meantime.
+      const tuned = tuneFleet(openFleet(options), logs.runs, settings);
+      return { ...tuned, written: writeTunings(options.profiles, tuned.tunings, work) };
+    });
+  } else {
+    result = tuneFleet(fleet, logs.runs, settings);
+  }
+
+  const skipped = [...logs.skipped, ...result.skipped];
+  const hasResult = result.tunings.length > 0;
+  const nothing = errorAt(
+    startOf(paths[0] ?? '.'),
+    'no-logs',
+    'no event log counted; name logs, or folders that hold them',
+  );
+  reportFindings([...skipped.map(skippedLog), ...(hasResult ? [] : [nothing])], options);
+  if (options.format === 'json') console.log(jsonReport({ ...result, skipped }));
+  else if (hasResult) console.log(textReport(result));
+  return hasResult ? 0 : 1;
+}
+
+function fileSizeOption(text: string | undefined): number | undefined {
+  const bytes = text === undefined ? undefined : (parseSize(text) ?? 0);
+  if (bytes === undefined || bytes >= MiB) return bytes;
+  throw new UsageError(`--file-size "${text}" is not a size of 1MB or more; write it like 128MB`);
+}
+
+function skippedLog({ log, reason }: SkippedLog): Finding {
+  return { ...errorAt(startOf(log), 'skipped-log', `this log is left out: ${reason}`), severity: 'warning' };
+}
+
+const BAR_WIDTH = 30;
+
+/** Draws only on a terminal, and only when the percentage has changed. */
+export function progressBar(output: Pick<NodeJS.WriteStream, 'isTTY' | 'write'>): {
+  show: (progress: Progress) => void;
+  clear: () => void;
+} {
+  let shown: number | undefined;
+  return {
+    show: ({ bytesRead, totalBytes }) => {
+      // A log that Spark is still writing can outgrow its size.
+      const percent = Math.min(100, Math.floor((100 * bytesRead) / totalBytes));
+      if (!output.isTTY || percent === shown) return;
+      shown = percent;
+      const bar = '#'.repeat((percent * BAR_WIDTH) / 100).padEnd(BAR_WIDTH, '-');
+      output.write(`\rReading logs [${bar}] ${percent}% of ${formatSize(totalBytes)}`);
+    },
+    clear: () => void (shown === undefined || output.write('\r\x1b[K')),
+  };
 }

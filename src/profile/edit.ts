@@ -1,15 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Document, isAlias, isMap, isNode, isScalar, isSeq, parseAllDocuments, visit } from 'yaml';
+import { Document, isAlias, isMap, isNode, isScalar, isSeq, parseAllDocuments, parseDocument, visit } from 'yaml';
 import type { Node, Pair, YAMLMap, YAMLSeq } from 'yaml';
+import { formatPath, valueAt, type KeyPath } from './paths';
 
 export type Value = string | number | boolean | null | readonly Value[] | { readonly [key: string]: Value };
 
-/** Map keys and list indexes. The index just past a list's end appends to it. */
-export type KeyPath = readonly (string | number)[];
-
 export interface Edit {
+  /** The index just past a list's end appends to it; index 1 of a map makes it the first of a list. */
   readonly path: KeyPath;
   readonly value: Value;
+  /** A sibling key that this one takes the place of. */
+  readonly replaces?: string;
 }
 
 /**
@@ -17,15 +18,32 @@ export interface Edit {
  * their neighbours. Throws rather than return a text in which anything else has changed its meaning.
  */
 export function setValues(text: string, edits: readonly Edit[], documentIndex = 0): string {
-  return edits.reduce((before, { path, value }) => {
-    const source = new Source(before, documentIndex);
-    if (isDeepStrictEqual(valueAt(source.data, path), value)) return before;
-    const after = source.detach(path).set(path, value);
-    if (!isDeepStrictEqual(new Source(after, documentIndex).data, withValue(source.data, path, value))) {
-      throw new Error(`cannot set ${path.join('.')} without changing other values; set it by hand`);
-    }
-    return after;
-  }, text);
+  return editDocuments(text, new Map([[documentIndex, edits]]));
+}
+
+/** Like `setValues`, for several documents by their index. */
+export function editDocuments(text: string, edits: ReadonlyMap<number, readonly Edit[]>): string {
+  const documents = parseAllDocuments(text);
+  for (const index of edits.keys()) {
+    if (!isMap(documents[index]?.contents)) throw new Error(`document ${index + 1} is not a map of keys`);
+  }
+  const newline = text.includes('\r\n') ? '\r\n' : '\n';
+  const starts = [0, ...documents.slice(0, -1).map((document) => document.range[2])];
+  const texts = starts.map((from, index) => text.slice(from, starts[index + 1]));
+  return texts
+    .map((own, index) => (edits.get(index) ?? []).reduce((before, edit) => apply(before, edit, newline), own))
+    .join('');
+}
+
+function apply(text: string, edit: Edit, newline: string): string {
+  const source = new Source(text, newline);
+  const wanted = edited(source.data, edit);
+  if (isDeepStrictEqual(source.data, wanted)) return text;
+  const result = source.with(edit);
+  if (!isDeepStrictEqual(result.data, wanted)) {
+    throw new Error(`cannot set ${formatPath(edit.path)} without changing other values; set it by hand`);
+  }
+  return result.text;
 }
 
 /** One parsed document, and the splices that change its text. */
@@ -33,25 +51,52 @@ class Source {
   readonly data: Value;
   private readonly document: Document;
   private readonly root: YAMLMap;
-  private readonly newline: string;
   private readonly isJson: boolean;
 
   constructor(
-    private readonly text: string,
-    private readonly index: number,
+    readonly text: string,
+    private readonly newline: string,
   ) {
-    const document = parseAllDocuments(text, { merge: true })[index];
-    if (document?.errors[0]) throw document.errors[0];
-    if (!document || !isMap(document.contents)) throw new Error(`document ${index + 1} is not a map of keys`);
+    const document = parseDocument(text, { merge: true, prettyErrors: false });
+    if (document.errors[0]) throw document.errors[0];
+    if (!isMap(document.contents)) throw new Error('the document is not a map of keys');
     this.document = document;
     this.root = document.contents;
     this.data = document.toJS() as Value;
-    this.newline = text.includes('\r\n') ? '\r\n' : '\n';
     this.isJson = /^\{\s*"/.test(text.slice(start(this.root)));
   }
 
+  with(edit: Edit): Source {
+    const { path, value, replaces } = edit;
+    const [parentPath, key] = [path.slice(0, -1), path.at(-1) ?? ''];
+    const parent = this.document.getIn(parentPath, true);
+    const old = isMap(parent) ? parent.items.find((pair) => isScalar(pair.key) && pair.key.value === replaces) : null;
+    const detached = this.detach(old && replaces ? [...parentPath, replaces] : path);
+    if (detached !== this) return detached.with(edit);
+
+    if (isNode(old?.key)) {
+      return this.reread(this.splice(start(old.key), end(old.key), this.inline(key))).with({ path, value });
+    }
+    if (replaces && at(this.data, [...parentPath, replaces]) !== undefined) {
+      // The old key comes from an anchor, and only a map of our own can do without it.
+      return this.with({ path: parentPath, value: edited(at(this.data, parentPath), { ...edit, path: [key] }) });
+    }
+    if (typeof key === 'number' && isMap(parent)) return this.reread(this.wrapInList(parent)).with(edit);
+    return this.reread(this.set(path, value));
+  }
+
+  private reread(text: string): Source {
+    return new Source(text, this.newline);
+  }
+
+  private wrapInList(map: YAMLMap): string {
+    const own = this.text.slice(start(map), this.endOfValue(map));
+    const item = map.flow ? `[${own}]` : `- ${own.replace(/\n(?=.)/g, '\n  ')}`;
+    return this.splice(start(map), this.endOfValue(map), item);
+  }
+
   /** Spells out the aliases that would otherwise change along with the value at `path`. */
-  detach(path: KeyPath): Source {
+  private detach(path: KeyPath): Source {
     const shared = new Set<unknown>(path.map((_, depth) => this.document.getIn(path.slice(0, depth + 1), true)));
     const replaced = this.document.getIn(path, true);
     if (isNode(replaced)) visit(replaced, { Node: (_, node) => void shared.add(node) });
@@ -64,10 +109,10 @@ class Source {
         return visit.BREAK;
       },
     });
-    return text === undefined ? this : new Source(text, this.index).detach(path);
+    return text === undefined ? this : this.reread(text).detach(path);
   }
 
-  set(path: KeyPath, value: Value): string {
+  private set(path: KeyPath, value: Value): string {
     let parent: YAMLMap | YAMLSeq = this.root;
     for (const [depth, key] of path.entries()) {
       const [here, rest] = [path.slice(0, depth + 1), path.slice(depth + 1)];
@@ -77,10 +122,10 @@ class Source {
         continue;
       }
       // A merge key is shallow, so a key of our own must repeat all that it hides.
-      const whole = withValue(valueAt(this.data, here), rest, value);
+      const whole = edited(at(this.data, here), { path: rest, value });
       if (!isNode(node)) return this.append(parent, key, whole, rest.length);
-      if (isAlias(node) && rest[0] !== undefined && isMap(node.resolve(this.document))) {
-        const own = this.entry(rest[0], valueAt(whole, [rest[0]]) ?? null);
+      if (isAlias(node) && typeof rest[0] === 'string' && isMap(node.resolve(this.document))) {
+        const own = this.entry(rest[0], at(whole, [rest[0]]) ?? null);
         return this.splice(start(node), end(node), `{ <<: *${node.source}, ${own} }`);
       }
       return this.replace(parent, node, whole);
@@ -184,16 +229,13 @@ const isList = (value: unknown): value is readonly Value[] => Array.isArray(valu
 const isRecord = (value: unknown): value is Record<string, Value> =>
   typeof value === 'object' && value !== null && !isList(value);
 
-function valueAt(data: Value | undefined, [key, ...rest]: KeyPath): Value | undefined {
-  if (key === undefined) return data;
-  if (typeof key === 'number') return isList(data) ? valueAt(data[key], rest) : undefined;
-  return isRecord(data) && Object.hasOwn(data, key) ? valueAt(data[key], rest) : undefined;
-}
+const at = (data: Value | undefined, path: KeyPath): Value | undefined => valueAt(data, path) as Value | undefined;
 
-/** A copy of `data` with the value at a path replaced. */
-export function withValue(data: Value | undefined, [key, ...rest]: KeyPath, value: Value): Value {
+/** What an edit makes of plain data, which it leaves as it is. */
+export function edited(data: Value | undefined, { path: [key, ...rest], value, replaces }: Edit): Value {
   if (key === undefined) return value;
-  const inner = withValue(valueAt(data, [key]), rest, value);
-  if (typeof key === 'number') return (isList(data) ? data : []).toSpliced(key, 1, inner);
-  return { ...(isRecord(data) ? data : {}), [key]: inner };
+  const inner = edited(at(data, [key]), { path: rest, value, replaces });
+  if (typeof key === 'number') return (isList(data) ? data : isRecord(data) ? [data] : []).toSpliced(key, 1, inner);
+  const kept = Object.entries(isRecord(data) ? data : {}).filter(([name]) => rest.length > 0 || name !== replaces);
+  return { ...Object.fromEntries(kept), [key]: inner };
 }

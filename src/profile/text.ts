@@ -13,9 +13,7 @@ export function readText(file: string): string {
     throw refusal(startOf(file), 'limit', problem);
   }
   const bytes = reading(file, () => readFileSync(file));
-  return decode(file, bytes)
-    .replace(/^\uFEFF/, '')
-    .replace(/\r\n?/g, '\n');
+  return normalize(decode(file, bytes));
 }
 
 /** Runs a file-system call, and turns its failure into a finding. */
@@ -32,13 +30,29 @@ export function reading<T>(file: string, action: () => T): T {
   }
 }
 
-function decode(file: string, bytes: Buffer): string {
+/** A file's bytes after a change to its text, which `change` gets as it was saved: with its line ends and byte-order mark. */
+export function rewrite(file: string, change: (text: string) => string): { text: string; bytes: Buffer } {
+  const saved = reading(file, () => readFileSync(file));
+  const encoding = encodingOf(saved);
+  const text = change(decode(file, saved));
+  const bytes = Buffer.from(text, encoding === 'utf8' ? 'utf8' : 'utf16le');
+  return { text: normalize(text), bytes: encoding === 'utf16be' ? bytes.swap16() : bytes };
+}
+
+function normalize(text: string): string {
+  return text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+}
+
+function encodingOf(bytes: Buffer): 'utf8' | 'utf16le' | 'utf16be' {
   const [first, second] = bytes;
-  const littleEndian = (first === 0xff && second === 0xfe) || (first !== 0 && second === 0);
-  const bigEndian = (first === 0xfe && second === 0xff) || (first === 0 && second !== 0);
-  if ((littleEndian || bigEndian) && bytes.length % 2 === 0) {
-    return (bigEndian ? bytes.swap16() : bytes).toString('utf16le');
-  }
+  if (bytes.length % 2 !== 0) return 'utf8';
+  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return 'utf16le';
+  return (first === 0xfe && second === 0xff) || (first === 0 && second !== 0) ? 'utf16be' : 'utf8';
+}
+
+function decode(file: string, bytes: Buffer): string {
+  const encoding = encodingOf(bytes);
+  if (encoding !== 'utf8') return (encoding === 'utf16be' ? bytes.swap16() : bytes).toString('utf16le');
   const text = bytes.toString();
   if (isUtf8(bytes)) return text;
   const place = locator(file, text)(text.indexOf('\uFFFD'));

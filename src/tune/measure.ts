@@ -1,8 +1,9 @@
+import { MiB } from '../profile/units';
 import type { Run, Sample } from './run';
 import { max, maxBy, median, sum } from './stats';
 
 /** Spark takes memory in pages of up to 64 MB, which say nothing about a partition much smaller than that. */
-const SMALLEST_TELLING_PARTITION_BYTES = 8 << 20;
+const SMALLEST_TELLING_PARTITION_BYTES = 8 * MiB;
 
 /** What a stream's runs show together. Null stands for what they do not show. */
 export interface Measurements {

@@ -1,4 +1,4 @@
-/** All that is kept of an event log: numbers, and the name of its stream. */
+/** All that is kept of an event log: numbers, and what its profile said. */
 
 export type Outcome = 'succeeded' | 'failed' | 'unfinished';
 
@@ -66,6 +66,9 @@ export interface Run {
   readonly sparkVersion: string;
   readonly outcome: Outcome;
   readonly seconds: number;
+  /** The `spark.refine.repartition.*` settings that shaped it; none for a job that we did not generate. */
+  readonly steps: Readonly<Record<string, string | undefined>>;
+  readonly advisoryBytes: number | undefined;
   readonly worker: Worker;
   readonly executors: ExecutorUse;
   readonly samples: readonly Sample[];

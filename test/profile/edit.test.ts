@@ -55,6 +55,21 @@ describe('a missing key', () => {
   });
 });
 
+test('a map becomes the first item of a list, with its comments', () => {
+  expect(set('a:\n  b: 1 # why\n  # and\n  c: 2\nd: 3\n', 'a.1', { e: 4 })).toBe(
+    'a:\n  - b: 1 # why\n    # and\n    c: 2\n  - { e: 4 }\nd: 3\n',
+  );
+  expect(set('a: {b: 1} # why\n', 'a.1', { e: 4 })).toBe('a: [{b: 1}, { e: 4 }] # why\n');
+});
+
+test('a key can take the place of another', () => {
+  const edits = [{ path: ['a', 'most'], value: 9, replaces: 'count' }];
+  expect(setValues('a:\n  count: 1 # why\n  b: 2\n', edits)).toBe('a:\n  most: 9 # why\n  b: 2\n');
+  expect(setValues('x: &x { count: 1, b: 2 }\na: *x\n', edits)).toBe(
+    'x: &x { count: 1, b: 2 }\na: { b: 2, most: 9 }\n',
+  );
+});
+
 test('only the chosen document changes', () => {
   const before = '---\nname: a\n---\nname: b\n...\n---\nname: c\n';
   expect(set(before, 'tier', 'small', 1)).toBe('---\nname: a\n---\nname: b\ntier: small\n...\n---\nname: c\n');
@@ -94,7 +109,7 @@ test('text that YAML 1.1 would misread is quoted', () => {
 });
 
 test('broken YAML and a missing document are refused', () => {
-  expect(() => set('a: [\n', 'a', 1)).toThrow(/line 2/);
+  expect(() => set('a: [\n', 'a', 1)).toThrow(/must be sufficiently indented/);
   expect(() => set('a: 1\n', 'a', 2, 1)).toThrow('document 2 is not a map of keys');
 });
 

@@ -1,3 +1,4 @@
+import { GiB, MiB, parseSize } from '../../profile/units';
 import type { Run, Worker } from '../run';
 import { maxBy } from '../stats';
 import { LogError } from './errors';
@@ -7,6 +8,9 @@ import type { EventLog } from './find';
 import { replay } from './replay';
 import { Action, FILE_METRICS, samplesOf, type FileMetric, type HourLabel } from './samples';
 import { exhaustedMemory, Stage } from './stage';
+
+const STEP_SETTING =
+  /^spark\.refine\.repartition\.(steps|\d+\.(method|at|fields|partitions|maxRecordsPerPartition|targetFileBytes))$/;
 
 /** Reads one event log, and keeps only its aggregates. */
 export async function readRun(log: EventLog, onRead: (bytes: number) => void = () => undefined): Promise<Run> {
@@ -79,6 +83,8 @@ class Application {
       sparkVersion: this.sparkVersion,
       outcome: hasFailure || gaveUp ? 'failed' : isFinished ? 'succeeded' : 'unfinished',
       seconds: Math.max(0, this.timeline.now - startTime) / 1000,
+      steps: Object.fromEntries(Object.entries(this.properties).filter(([key]) => STEP_SETTING.test(key))),
+      advisoryBytes: sizeSetting(this.properties['spark.sql.adaptive.advisoryPartitionSizeInBytes'], 'b'),
       worker: this.worker(),
       executors: this.timeline.use,
       samples,
@@ -127,23 +133,20 @@ class Application {
   private worker(): Worker {
     const { isLocal, cores } = this.timeline;
     const prefix = isLocal ? 'spark.driver' : 'spark.executor';
-    const heapBytes = memorySetting(this.properties[`${prefix}.memory`]) ?? 1024 * MIB;
-    const overheadBytes = memorySetting(this.properties[`${prefix}.memoryOverhead`]);
+    const heapBytes = sizeSetting(this.properties[`${prefix}.memory`], 'm') ?? GiB;
+    const overheadBytes = sizeSetting(this.properties[`${prefix}.memoryOverhead`], 'm');
     return {
       role: isLocal ? 'driver' : 'executors',
       cores,
       heapBytes,
-      overheadBytes: overheadBytes ?? Math.max(384 * MIB, Math.round(heapBytes / 10)),
+      overheadBytes: overheadBytes ?? Math.max(384 * MiB, Math.round(heapBytes / 10)),
     };
   }
 }
 
-const MIB = 1 << 20;
-
-/** Spark reads a memory setting without a unit as MiB. */
-function memorySetting(text = ''): number | undefined {
-  const [, amount, unit] = /^(\d+)([bkmgt]?)b?$/.exec(text.trim().toLowerCase()) ?? [];
-  return amount === undefined ? undefined : Number(amount) * 1024 ** 'bkmgt'.indexOf(unit || 'm');
+/** Each of Spark's settings has a unit of its own for a bare number. */
+function sizeSetting(text: string | undefined, bareUnit: string): number | undefined {
+  return text === undefined ? undefined : (parseSize(text) ?? parseSize(text + bareUnit));
 }
 
 function hourLabel(properties: Properties): HourLabel | undefined {

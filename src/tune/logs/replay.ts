@@ -1,10 +1,11 @@
+import { MiB } from '../../profile/units';
 import { decompress } from './codecs';
 import { CutShortError, damaged, LogError } from './errors';
 import type { Handlers } from './events';
 import type { EventLog, LogFile } from './find';
 
 /** Only a query plan grows longer than this, and tune can do without it. */
-export const MAX_EVENT_BYTES = 16 << 20;
+export const MAX_EVENT_BYTES = 16 * MiB;
 
 const NEWLINE = 0x0a;
 const EVENT_NAME = /^\{\s*"Event"\s*:\s*"(?:[\w.$]*\.)?(?:SparkListener)?([\w$]+)"/;

@@ -1,9 +1,10 @@
+import { MiB } from '../../profile/units';
 import type { Memory } from '../run';
 import { max, median } from '../stats';
 import type { TaskEnd, TaskMetrics } from './events';
 
 /** Parquet holds a row group of up to this size on the heap, which Spark's own accounting leaves out. */
-const ROW_GROUP_BYTES = 128 << 20;
+const ROW_GROUP_BYTES = 128 * MiB;
 
 /** The totals of one stage, with each partition counted once however often it ran. */
 export class Stage {
