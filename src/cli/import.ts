@@ -1,3 +1,25 @@
-export function importStreams(): number {
-  throw new Error('import is not written yet');
+import { applyImport } from '../import/apply';
+import type { Outcome } from '../import/merge';
+import { readStreamConfigs } from '../import/streamconfigs';
+import { oneLine } from '../profile/finding';
+import { reportFindings, type CommonOptions } from './report';
+
+const KINDS: readonly Outcome['kind'][] = ['new', 'changed', 'unchanged', 'vanished', 'skipped'];
+
+export function importStreams(file: string, options: CommonOptions): number {
+  const { streams, skipped } = readStreamConfigs(file);
+  const { starter, findings, ...result } = applyImport(options.profiles, streams);
+  const outcomes = [
+    ...result.outcomes,
+    ...skipped.map(({ name, reason }): Outcome => ({ name, kind: 'skipped', detail: reason })),
+  ];
+  const ofKind = (kind: Outcome['kind']): Outcome[] => outcomes.filter((outcome) => outcome.kind === kind);
+
+  reportFindings(findings, options);
+  for (const { kind, name, detail } of KINDS.filter((kind) => kind !== 'unchanged').flatMap(ofKind)) {
+    console.log(oneLine(`${kind.padEnd(8)} ${name}${detail ? `: ${detail}` : ''}`));
+  }
+  console.log(`\n${options.profiles}: ${KINDS.map((kind) => `${ofKind(kind).length} ${kind}`).join(', ')}`);
+  if (starter) console.log(`Wrote a starter ${starter}; check its paths and targets.`);
+  return 0;
 }

@@ -1,17 +1,13 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Command, CommanderError, Option } from 'commander';
+import { ownPackage } from '../files/package';
 import { FindingsError, oneLine } from '../profile/finding';
 import { FINDING_FORMATS, reportFindings, UsageError, type CommonOptions } from './report';
 
 /** Runs a command line, and gives its exit status. Each command's code loads only when it runs. */
 export async function program(args: readonly string[]): Promise<number> {
-  const { version } = JSON.parse(readFileSync(join(__dirname, '..', '..', 'package.json'), 'utf8')) as {
-    version: string;
-  };
   const cli = new Command('cdk8s-refine')
     .description('Right-sized Spark Refine jobs, from short YAML profiles')
-    .version(version)
+    .version(ownPackage().version ?? '')
     .option('--profiles <dir>', 'the profiles folder', 'profiles')
     .addOption(
       new Option('--findings <format>', 'how findings go to standard error').choices(FINDING_FORMATS).default('text'),
@@ -62,6 +58,7 @@ export async function program(args: readonly string[]): Promise<number> {
   );
   command('tune <logs...>', 'turn Spark event logs into profile edits', async () => (await import('./tune.js')).tune)
     .option('--stream <name>', 'the stream of logs that do not name theirs')
+    .option('--file-size <size>', 'the size of output file to aim for, such as 128MB')
     .option('--write', 'edit the profiles')
     .addOption(format('text', 'json'));
   command(

@@ -4,7 +4,7 @@ import { RefineFleet } from '../constructs/fleet';
 import { destinationOf, publishForCdk8s } from '../files/outdir';
 import { compareOutput } from '../files/publish';
 import type { Files } from '../files/stamp';
-import { errorAt, startOf, type Finding } from '../profile/finding';
+import { errorAt, startOf, tidyFindings, type Finding } from '../profile/finding';
 import { plural } from '../profile/units';
 import { reportFindings, type CommonOptions } from './report';
 
@@ -20,7 +20,7 @@ export function synth(options: SynthOptions): number {
   const files = fleet.files();
   const folder = destinationOf(app.outdir);
   const stale = options.check ? staleFiles(folder, files) : [];
-  reportFindings([...fleet.findings, ...stale], options);
+  reportFindings([...fleet.findings, ...tidyFindings(stale)], options);
   if (stale.length > 0) return 1;
   if (options.strict && fleet.findings.length > 0) {
     if (options.findings !== 'json')

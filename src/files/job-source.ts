@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PACKAGE_FOLDER } from './package';
 
-/** The built-in job ships as source; this path is right from both `src/` and `lib/`. */
-export const JOB_FOLDER = join(__dirname, '..', '..', 'src', 'job');
+export const JOB_FOLDER = join(PACKAGE_FOLDER, 'src', 'job');
 export const JOB_MAIN = 'refine.py';
 
 let source: Record<string, string> | undefined;

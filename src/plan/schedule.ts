@@ -20,7 +20,7 @@ export function parseSchedule(text: string, stream: string): Schedule | { readon
   const cron = text.trim().split(/\s+/).join(' ');
   if (cron.toLowerCase() === 'hourly')
     return { cron: `${startMinute(stream)} * * * *`, minutes: [startMinute(stream)] };
-  if (DESCRIPTOR.test(cron)) return { cron, minutes: [0] };
+  if (DESCRIPTOR.test(cron)) return { cron, minutes: [0], hours: cron === '@hourly' ? undefined : [0] };
   if (EVERY.test(cron) && /[1-9]/.test(cron)) return { cron };
   if (/^(CRON_)?TZ=/.test(cron))
     return { problem: 'schedules are in UTC, like the hours that they refine; remove the time zone' };
@@ -33,12 +33,15 @@ export function parseSchedule(text: string, stream: string): Schedule | { readon
     return {
       problem: `the operator cannot read "${fields[wrong]}" as the ${FIELD_NAMES[wrong]}; use numbers, *, lists, ranges and steps`,
     };
+  if (/-sun/i.test(cron))
+    return { problem: 'Sunday is the first weekday, so no range ends in it; list it, as in sat,sun' };
   try {
     const [pattern, options] = [cron.replaceAll('?', '*'), { sloppyRanges: true, utcOffset: 0 }];
-    const { minute } = new CronPattern(pattern, undefined, options);
+    const { minute, hour } = new CronPattern(pattern, undefined, options);
     if (!new Cron(pattern, options).nextRun(new Date(0)))
       return { problem: 'that day never comes; correct the day or month' };
-    return { cron, minutes: minute.flatMap((starts, index) => (starts ? [index] : [])) };
+    const marked = (flags: readonly number[]): number[] => flags.flatMap((flag, index) => (flag ? [index] : []));
+    return { cron, minutes: marked(minute), hours: hour.every(Boolean) ? undefined : marked(hour) };
   } catch (error) {
     const cause = (error as Error).message.replace(/^CronPattern: /, '');
     return { problem: `${cause}; the fields are ${FIELD_NAMES.join(', ')}` };

@@ -1,5 +1,5 @@
 import type { SchemaReader } from '../profile/event-schema';
-import type { Finding } from '../profile/finding';
+import { isError, type Finding } from '../profile/finding';
 import type { Profile } from '../profile/profile';
 import type { StreamProfile } from '../profile/props/stream';
 import { checkStream } from './checks';
@@ -20,6 +20,9 @@ export interface StreamResult {
 }
 
 const PROGRAMS = { builtin: builtinProgram, wikimedia: wikimediaProgram, custom: customProgram };
+
+/** After these errors the figures mean nothing, and warnings about them would only mislead. */
+const VOIDS_ESTIMATES = ['unknown-tier', 'executor-limits', 'heap-too-small', 'step-sizing'];
 
 export function planStream(
   platform: Platform | undefined,
@@ -42,5 +45,6 @@ export function planStream(
     program: PROGRAMS[job.kind](intent),
   };
   const all = [...profile.findings, ...findings, ...checkStream(plan)];
-  return { plan, findings: all.map((finding) => ({ ...finding, streams: [plan.name] })) };
+  const shown = all.some((finding) => VOIDS_ESTIMATES.includes(finding.rule)) ? all.filter(isError) : all;
+  return { plan, findings: shown.map((finding) => ({ ...finding, streams: [plan.name] })) };
 }

@@ -132,6 +132,8 @@ export interface Schedule {
   readonly cron: string;
   /** The minutes of an hour at which it starts; undefined for `@every`, which has no fixed ones. */
   readonly minutes?: readonly number[];
+  /** The hours of a day in which it starts; undefined for all of them. */
+  readonly hours?: readonly number[];
 }
 
 /** Everything that targets and reviews need to know of one stream. */

@@ -48,6 +48,8 @@ export function parseDocuments(file: string, text: string, schema: yaml.Schema):
     }
   } catch (error) {
     if (!(error instanceof yaml.YAMLException)) throw error;
+    const conflict = text.search(/^<{7} /m);
+    if (conflict >= 0) throw refusal(place(conflict), 'syntax', 'a merge conflict starts here; resolve it');
     const location = place(error.mark?.position ?? 0);
     if (/maxDepth/.test(error.reason)) {
       throw refusal(location, 'limit', `values are nested more than ${LIMITS.nesting} deep; flatten them`);
@@ -83,7 +85,7 @@ function construct(
 
 const HINTS: readonly [RegExp, string][] = [
   [/^ *\t/, 'YAML does not allow tabs in indentation; use spaces'],
-  [/^(<{7}|={7}|>{7})/, 'this is a merge conflict marker; resolve the conflict'],
+
   [/(: |- )\s*\{\w+\}/, 'a value that starts with "{" is read as a map; put it in quotes'],
   [/[{[].*\{\w+\}/, 'a placeholder inside { } or [ ] is read as a map; put its value in quotes'],
   [

@@ -61,7 +61,7 @@ function parse<Props>(kind: 'platform' | 'stream', raw: unknown, origin: Origin)
   };
   for (let left = misfits; usable && left.length > 0; left = validate()) left.forEach(refuse);
 
-  const unreadable = readUnits(value, shape);
+  const unreadable = readValues(value, shape);
   unreadable.forEach(refuse);
   const findings = [...withoutEchoes(misfits), ...unreadable].map(({ path, rule, message }) =>
     errorAt(origin.locate(path), rule, message),
@@ -87,15 +87,20 @@ const UNITS = {
   duration: { parse: parseDuration, example: (amount: string) => `${amount}m or ${amount}h` },
 };
 
-/** Turns sizes into bytes and durations into seconds, in place. */
-function readUnits(root: unknown, rootShape: validators.Shape): Misfit[] {
+/** What JSON Schema cannot do: turns sizes into bytes and durations into seconds, in place, and refuses unusable text. */
+function readValues(root: unknown, rootShape: validators.Shape): Misfit[] {
   const misfits: Misfit[] = [];
   walk(root, rootShape, [], (value, { format }, path) => {
     // On a plain object these keys would replace what JavaScript, and cdk8s, expect there.
     if (path.at(-1) === '__proto__' || path.at(-1) === 'constructor') {
       misfits.push({ rule: 'invalid-value', path, message: `${formatPath(path)} is a reserved name; choose another` });
     }
-    if (!format || typeof value !== 'string') return;
+    if (typeof value !== 'string') return;
+    if (/[\0\p{Cs}]/u.test(`${path.at(-1)} ${value}`)) {
+      const message = `${formatPath(path)} holds a NUL or half a character, which no job can be given; remove it`;
+      misfits.push({ rule: 'invalid-value', path, message });
+    }
+    if (!format) return;
     const amount = UNITS[format].parse(value);
     if (amount) return put(root, path, amount);
     const isBare = /^[\d.]*[1-9][\d.]*$/.test(value);

@@ -49,14 +49,9 @@ export const CHECKS: readonly Pick<Check, 'id' | 'severity'>[] = [...STREAM_CHEC
 const WARNINGS = [...new Set(CHECKS.filter((check) => check.severity === 'warning').map((check) => check.id))];
 
 export function checkStream(plan: StreamPlan): Finding[] {
-  const findings = STREAM_CHECKS.flatMap((check) =>
+  return STREAM_CHECKS.flatMap((check) =>
     [...check.run(plan)].flatMap((problem) => streamFinding(plan, check, problem)),
   );
-  // Figures that rest on an impossible setting would only mislead.
-  const isImpossible = findings.some((finding) =>
-    ['executor-limits', 'heap-too-small', 'step-sizing'].includes(finding.rule),
-  );
-  return isImpossible ? findings.filter((finding) => finding.severity === 'error') : findings;
 }
 
 export function checkFleet(fleet: Fleet): Finding[] {

@@ -33,7 +33,7 @@ export const pathChecks: Check[] = [
           if (known.some((names) => names.includes(name))) {
             yield {
               at: [['sources', lacking], path],
-              message: `this source has no "${name}", which ${path.slice(0, 2).join('.')} uses; add it`,
+              message: `this source has no "${name}", which the stream uses as a placeholder; add it`,
             };
             continue;
           }

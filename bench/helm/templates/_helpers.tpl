@@ -1,0 +1,76 @@
+{{- define "security" -}}
+securityContext:
+  allowPrivilegeEscalation: false
+  capabilities:
+    drop:
+      - ALL
+  runAsGroup: 185
+  runAsNonRoot: true
+  runAsUser: 185
+  seccompProfile:
+    type: RuntimeDefault
+{{- end -}}
+
+{{- define "application" -}}
+arguments:
+{{- range .arguments }}
+  - {{ . }}
+{{- end }}
+driver:
+  cores: 1
+  {{- if not .tier }}
+  kubernetesMaster: local[1]
+  {{- end }}
+  memory: 2048m
+  memoryOverhead: 512m
+  serviceAccount: refine-spark
+  template:
+    spec:
+      activeDeadlineSeconds: 21600
+      containers:
+        - name: spark-kubernetes-driver
+          {{- include "security" . | nindent 10 }}
+          volumeMounts:
+            - mountPath: /opt/refine
+              name: job
+              readOnly: true
+      volumes:
+        - configMap:
+            name: refine-job
+          name: job
+{{- with .tier }}
+dynamicAllocation:
+  enabled: true
+  maxExecutors: {{ .max }}
+  minExecutors: 0
+  shuffleTrackingEnabled: true
+executor:
+  cores: {{ .cores }}
+  memory: 8192m
+  memoryOverhead: 820m
+  serviceAccount: refine-spark
+  template:
+    spec:
+      automountServiceAccountToken: false
+      containers:
+        - name: spark-kubernetes-executor
+          {{- include "security" . | nindent 10 }}
+{{- else }}
+executor: {}
+{{- end }}
+image: apache/spark:3.5.5
+mainApplicationFile: local:///opt/refine/refine.py
+mode: cluster
+restartPolicy:
+  onFailureRetries: 2
+  onFailureRetryInterval: 60
+  onSubmissionFailureRetries: 2
+  onSubmissionFailureRetryInterval: 60
+  type: OnFailure
+sparkConf:
+{{- range $key, $value := .conf }}
+  {{ $key }}: {{ quote $value }}
+{{- end }}
+sparkVersion: "3.5.5"
+type: Python
+{{- end -}}

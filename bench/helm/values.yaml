@@ -1,0 +1,18 @@
+tiers:
+  medium: { max: 4, cores: 2 }
+  large: { max: 32, cores: 4 }
+sparkConf:
+  spark.refine.repartition.0.at: write
+  spark.refine.repartition.0.method: rebalance
+  spark.refine.repartition.steps: '1'
+  spark.sql.adaptive.advisoryPartitionSizeInBytes: 64m
+  spark.sql.adaptive.coalescePartitions.parallelismFirst: 'false'
+  spark.sql.adaptive.enabled: 'true'
+  spark.sql.ansi.enabled: 'false'
+  spark.sql.session.timeZone: UTC
+executorConf:
+  spark.dynamicAllocation.minExecutors: '0'
+  spark.dynamicAllocation.shuffleTracking.enabled: 'true'
+  spark.executor.memory: 8192m
+  spark.executor.memoryOverhead: 820m
+  spark.shuffle.service.enabled: 'false'

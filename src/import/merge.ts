@@ -1,0 +1,113 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { resourceName } from '../plan/names';
+import type { Edit } from '../profile/edit';
+import type { Profiles } from '../profile/load';
+import { valueAt } from '../profile/paths';
+
+import { draftProfile, importedValues, type Imported } from './drafts';
+import type { ImportRecord } from './record';
+import type { StreamConfig } from './streamconfigs';
+
+export interface Outcome {
+  readonly name: string;
+  readonly kind: 'new' | 'changed' | 'unchanged' | 'vanished' | 'skipped';
+  readonly detail?: string;
+}
+
+export interface Merge {
+  readonly outcomes: Outcome[];
+  /** New profiles by their file. */
+  readonly created: Map<string, string>;
+  /** Edits by file, then by document. */
+  readonly edited: Map<string, Map<number, readonly Edit[]>>;
+  readonly record: ImportRecord;
+}
+
+/** A three-way merge: a value follows upstream for as long as no person has changed it since the last import. */
+export function mergeStreams(
+  folder: string,
+  upstream: readonly StreamConfig[],
+  profiles: Profiles,
+  before: ImportRecord,
+): Merge {
+  const merge: Merge = { outcomes: [], created: new Map(), edited: new Map(), record: new Map() };
+  const defaults = profiles.platform.props?.defaults;
+  const present = new Map(
+    profiles.streams.flatMap((profile) => (profile.props ? [[profile.props.name, profile] as const] : [])),
+  );
+  const resources = new Map([...present.keys()].map((name) => [resourceName(name), name]));
+
+  for (const stream of upstream) {
+    const { name } = stream;
+    const [values, last, profile] = [importedValues(stream, defaults), before.get(name), present.get(name)];
+    const file = join(folder, 'streams', `${name}.yaml`);
+    const rival = resources.get(resourceName(name));
+    if (profile) {
+      const { edits, notes } = update(profile.props, last ?? {}, values);
+      const [{ file }, { document = 0 }] = [profile.origin.locate([]), profile.origin];
+      if (edits.length > 0)
+        merge.edited.set(file, (merge.edited.get(file) ?? new Map<number, Edit[]>()).set(document, edits));
+      merge.outcomes.push({ name, kind: notes.length > 0 ? 'changed' : 'unchanged', detail: notes.join('; ') });
+    } else if (last) {
+      merge.outcomes.push({
+        name,
+        kind: 'skipped',
+        detail: 'its profile was deleted; remove its line from .imported.json to get it back',
+      });
+    } else if (rival ?? existsSync(file)) {
+      merge.outcomes.push({
+        name,
+        kind: 'skipped',
+        detail: rival ? `its resource name is taken by ${rival}` : `${file} holds another stream`,
+      });
+      continue;
+    } else {
+      merge.created.set(file, draftProfile(stream, defaults));
+      resources.set(resourceName(name), name);
+      merge.outcomes.push({ name, kind: 'new' });
+    }
+    merge.record.set(name, values);
+  }
+
+  // Deleting a profile deletes a live job, so that is left to a person.
+  for (const [name, values] of before) {
+    const profile = present.get(name);
+    if (merge.record.has(name) || !profile) continue;
+    merge.record.set(name, values);
+    merge.outcomes.push({
+      name,
+      kind: 'vanished',
+      detail: `no longer refined upstream; delete it from ${profile.origin.locate([]).file} to stop its job`,
+    });
+  }
+  return merge;
+}
+
+function update(props: unknown, last: Imported, now: Imported): { edits: Edit[]; notes: string[] } {
+  const [edits, notes]: [Edit[], string[]] = [[], []];
+  for (const [key, value] of Object.entries(now)) {
+    const path = key.split('.');
+    const own = valueAt(props, path);
+    if (isDeepStrictEqual(value, last[key]) || isDeepStrictEqual(value, own)) continue;
+    const shown = typeof value === 'string' ? value : value.map((source) => source.topic).join(', ');
+    if (!isDeepStrictEqual(own, last[key])) {
+      notes.push(`${key} upstream: ${shown}, but the profile keeps its own`);
+      continue;
+    }
+    edits.push(...smallestEdits(path, own, value));
+    notes.push(`${key} now ${shown}`);
+  }
+  return { edits, notes };
+}
+
+/** Item by item where it can be, so that comments inside a list stay. */
+function smallestEdits(path: string[], own: unknown, value: Imported[string]): Edit[] {
+  if (typeof value === 'string' || !Array.isArray(own) || own.length > value.length) return [{ path, value }];
+  return value.flatMap((source, index): Edit[] =>
+    index < own.length
+      ? Object.entries(source).map(([key, text]) => ({ path: [...path, index, key], value: text }))
+      : [{ path: [...path, index], value: source }],
+  );
+}

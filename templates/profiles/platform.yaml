@@ -1,0 +1,21 @@
+# yaml-language-server: $schema=../node_modules/cdk8s-refine/schema/platform.schema.json
+version: 1
+sparkVersion: 3.5.5
+
+# Keep the targets that you use.
+targets:
+  kubernetes:
+    namespace: refine
+    image: apache/spark:3.5.5
+    # capacity: { cores: 400, memory: 1Ti }
+  skein:
+    queue: default
+
+# What every stream gets unless it says otherwise.
+defaults:
+  schedule: hourly
+  input:
+    path: 'hdfs:///data/raw/{stream}/year={yyyy}/month={MM}/day={dd}/hour={HH}'
+  output:
+    path: 'hdfs:///data/refined/{table}/year={yyyy}/month={M}/day={d}/hour={H}'
+  deduplicate: { by: [meta.id], keepLatest: meta.dt }

@@ -1,0 +1,183 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { planFleet } from '../../src/plan/fleet';
+import { loadProfiles } from '../../src/profile/load';
+import { cli, folderWith, HOURLY, PLATFORM, readFiles, REFERENCE_DATA, writeFiles } from '../support';
+
+const config = (stream: string, ingestion: object = {}, rest: object = {}) => ({
+  [stream]: { stream, schema_title: 'shop/event', consumers: { analytics_hive_ingestion: ingestion }, ...rest },
+});
+const scale = (tier: string) => ({ spark_job_ingestion_scale: tier });
+const importing = (folder: string, ...configs: object[]) => {
+  writeFiles(folder, { 'streams.json': { streams: Object.assign({}, ...configs) } });
+  return cli(folder, ['import', 'streams.json']);
+};
+const profile = (folder: string, name: string) => readFileSync(join(folder, `profiles/streams/${name}.yaml`), 'utf8');
+const plans = (folder: string) => {
+  const { streams, findings } = planFleet(loadProfiles(join(folder, 'profiles')));
+  expect(findings).toEqual([]);
+  return streams;
+};
+
+test('writes minimal profiles and a platform that synthesize', () => {
+  const folder = folderWith();
+  const legacy = {
+    topic_prefixes: null,
+    consumers: { analytics_hadoop_ingestion: { job_name: 'eventlogging_legacy' } },
+  };
+  const result = importing(
+    folder,
+    config('view.v2', scale('large'), { topics: ['eqiad.view', 'codfw.view'] }),
+    config('old_Click', {}, legacy),
+  );
+  expect(result).toMatchObject({ status: 0, stderr: '', stdout: expect.stringContaining('2 new, 0 changed') });
+  expect(profile(folder, 'view.v2')).toBe(`name: view.v2
+tier: large
+sources:
+  - { topic: eqiad.view, datacenter: eqiad, base: event }
+  - { topic: codfw.view, datacenter: codfw, base: event }
+`);
+  expect(plans(folder)[0]).toMatchObject({
+    tier: 'small',
+    sources: [{ input: `hdfs:///wmf/data/raw/eventlogging_legacy/old_Click/${HOURLY}` }],
+  });
+});
+
+test('says which streams it skips, and why', () => {
+  const folder = folderWith();
+  const configs = [
+    config('a.b'),
+    config('a_b'),
+    config('off', { enabled: false }),
+    config('/^job\\..+/'),
+    config('odd', scale('huge')),
+  ];
+  const { stdout } = importing(folder, ...configs, config('../../escape', {}, { topics: ['x'] }));
+  expect(stdout.split('\n').filter((line) => line.startsWith('skipped'))).toEqual([
+    'skipped  a_b: its resource name is taken by a.b',
+    'skipped  off: its Hive ingestion is off',
+    'skipped  /^job\\..+/: it is a pattern, not one stream',
+    'skipped  odd: its scale "huge" is none of small, medium, large',
+    expect.stringContaining('../../escape: its name must be'),
+  ]);
+  expect(Object.keys(readFiles(folder))).toEqual([
+    'profiles/.imported.json',
+    'profiles/platform.yaml',
+    'profiles/streams/a.b.yaml',
+    'streams.json',
+  ]);
+});
+
+test("importing again follows upstream, and keeps people's edits, comments and deletions", () => {
+  const folder = folderWith();
+  importing(folder, ...['follows', 'tuned', 'both', 'deleted', 'gone'].map((name) => config(name)));
+  const edited = {
+    follows: `# Ours.\n${profile(folder, 'follows').replace('small', 'small # for now')}owner: us\n`.replaceAll(
+      '\n',
+      '\r\n',
+    ),
+    tuned: profile(folder, 'tuned').replace('small', 'adaptive'),
+    both: profile(folder, 'both').replace('small', 'adaptive'),
+  };
+  writeFiles(
+    folder,
+    Object.fromEntries(Object.entries(edited).map(([name, text]) => [`profiles/streams/${name}.yaml`, text])),
+  );
+  rmSync(join(folder, 'profiles/streams/deleted.yaml'));
+
+  const next = [
+    config('follows', scale('medium'), { topics: ['eqiad.f', 'codfw.follows'] }),
+    config('tuned'),
+    config('both', scale('large')),
+    config('deleted'),
+    config('fresh'),
+  ];
+  expect(importing(folder, ...next).stdout.split('\n')).toEqual([
+    'new      fresh',
+    'changed  follows: tier now medium; sources now eqiad.f, codfw.follows',
+    'changed  both: tier upstream: large, but the profile keeps its own',
+    expect.stringMatching(/^vanished gone: .*delete it from profiles\/streams\/gone.yaml/),
+    expect.stringMatching(/^skipped {2}deleted: its profile was deleted/),
+    '',
+    'profiles: 1 new, 2 changed, 1 unchanged, 1 vanished, 1 skipped',
+    '',
+  ]);
+  expect(profile(folder, 'follows')).toBe(
+    edited.follows.replace('small', 'medium').replace('eqiad.follows', 'eqiad.f'),
+  );
+  expect([profile(folder, 'tuned'), profile(folder, 'both')]).toEqual([edited.tuned, edited.both]);
+  expect(plans(folder).map(({ name }) => name)).toEqual(['both', 'follows', 'fresh', 'gone', 'tuned']);
+
+  const before = readFiles(folder);
+  expect(importing(folder, ...next).stdout).toContain('0 new, 0 changed');
+  expect(readFiles(folder)).toEqual(before);
+});
+
+test('on a platform whose paths know no sources, each source still gets its own', () => {
+  const folder = folderWith({ 'profiles/platform.yaml': PLATFORM });
+  expect(importing(folder, config('view')).status).toBe(0);
+  expect(plans(folder)[0].sources[1]).toMatchObject({
+    input: `s3a://raw/codfw.view/${HOURLY}`,
+    output: `s3a://refined/view/datacenter=codfw/${HOURLY}`,
+  });
+});
+
+test("on a platform that runs Wikimedia's jar, each stream gets its schema", () => {
+  const platform = {
+    sparkVersion: '3.1.2',
+    targets: { skein: {} },
+    defaults: { job: { kind: 'wikimedia', main: 'hdfs:///refinery-job.jar' } },
+  };
+  const folder = folderWith({ 'profiles/platform.yaml': platform });
+  importing(folder, config('view'));
+  expect(plans(folder)[0].settings.job.schemaUri).toBe('/shop/event/latest');
+});
+
+test('a file as people save it, and one without the wrapper, give the same profile', () => {
+  const text = JSON.stringify(config('view'), null, '\t').replaceAll('\n', '\r\n');
+  const [clean, saved] = [folderWith(), folderWith({ 'streams.json': Buffer.from(`\uFEFF${text}`, 'utf16le') })];
+  importing(clean, config('view'));
+  cli(saved, ['import', 'streams.json']);
+  expect(profile(saved, 'view')).toBe(profile(clean, 'view'));
+});
+
+test.each([
+  '[1, 2]',
+  '{"streams": []}',
+  '{"error": {"code": "badvalue"}}',
+  '{"name": "a", "tier": "small"}',
+  '<html></html>',
+  '{"streams": {',
+  '',
+])('%j gets an error, and nothing is written', (text) => {
+  const folder = folderWith({ 'streams.json': text });
+  expect(cli(folder, ['import', 'streams.json'])).toEqual({
+    status: 1,
+    stdout: '',
+    stderr: expect.stringMatching(/^streams.json:1:\d+: error: .*\]\n$/),
+  });
+  expect(readFiles(folder)).toEqual({ 'streams.json': text });
+});
+
+test('nothing is written beside a profile that cannot be read, since it might be one of these streams', () => {
+  const folder = folderWith({ 'profiles/platform.yaml': PLATFORM, 'profiles/streams/ours.yaml': 'name: [view' });
+  expect(importing(folder, config('view'))).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('ours.yaml:1:'),
+  });
+  expect(Object.keys(readFiles(join(folder, 'profiles')))).toEqual(['platform.yaml', 'streams/ours.yaml']);
+});
+
+(REFERENCE_DATA ? test : test.skip)("Wikimedia's configuration gives 220 streams", () => {
+  const folder = folderWith();
+  const { stdout } = cli(folder, ['import', join(REFERENCE_DATA!, 'wikimedia/streamconfigs.json')]);
+  expect(stdout).toContain('220 new, 0 changed, 0 unchanged, 0 vanished, 24 skipped');
+  const tiers = plans(folder).map(({ tier }) => tier);
+  expect(['small', 'medium', 'large'].map((tier) => tiers.filter((each) => each === tier).length)).toEqual([
+    188, 22, 10,
+  ]);
+  expect(profile(folder, 'rdf-streaming-updater.mutation.v2')).toContain(
+    'topic: eqiad.rdf-streaming-updater.mutation,',
+  );
+  expect(cli(folder, ['synth', '--strict']).status).toBe(0);
+});

@@ -1,0 +1,52 @@
+import { join, resolve } from 'node:path';
+import { cli, folderWith, readFiles, ROOT } from '../support';
+
+test('a new repository synthesizes at once, without a warning', () => {
+  const parent = folderWith();
+  expect(cli(parent, ['init', 'my fleet']).stdout).toContain("cd 'my fleet'");
+  const folder = join(parent, 'my fleet');
+  expect(cli(folder, ['synth', '--strict'])).toMatchObject({ status: 0, stderr: '' });
+  const files = readFiles(folder);
+  expect(Object.keys(files)).toEqual(
+    expect.arrayContaining(['.gitignore', 'cdk8s.yaml', 'dist/kubernetes/example-page-view.k8s.yaml']),
+  );
+  expect(Object.keys(files).filter((path) => path.startsWith('.github/workflows/'))).not.toEqual([]);
+  const link = JSON.parse(files['package.json']).devDependencies['cdk8s-refine'];
+  expect(resolve(folder, link.replace(/^file:/, ''))).toBe(ROOT);
+});
+
+test('it adds to what the folder has', () => {
+  const own = {
+    name: 'ours',
+    scripts: { test: 'true' },
+    dependencies: { 'cdk8s-refine': 'git+https://example.org/refine.git' },
+  };
+  const folder = folderWith({ 'package.json': own, '.gitignore': '/node_modules\n*.log', 'cdk8s.yaml': 'app: ours' });
+  expect(cli(folder, ['init'])).toMatchObject({ status: 0, stderr: expect.stringContaining('kept your cdk8s.yaml') });
+  const files = readFiles(folder);
+  expect(JSON.parse(files['package.json'])).toEqual({
+    ...own,
+    scripts: { test: 'true', synth: 'cdk8s synth --no-check-upgrade' },
+    devDependencies: { 'cdk8s-cli': expect.any(String) },
+  });
+  expect(files['.gitignore']).toMatch(/^\/node_modules\n\*.log\n\/.cdk8s.out\n/);
+  expect(files['cdk8s.yaml']).toBe('app: ours');
+});
+
+test('it refuses a folder that has profiles', () => {
+  const folder = folderWith({ 'profiles/platform.yml': 'ours' });
+  expect(cli(folder, ['init'])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('already has a platform profile'),
+  });
+  expect(readFiles(folder)).toEqual({ 'profiles/platform.yml': 'ours' });
+});
+
+test('--profiles names the folder, also to cdk8s', () => {
+  const folder = folderWith();
+  cli(folder, ['init', '--profiles', 'fleet']);
+  expect(readFiles(folder)).toMatchObject({
+    'fleet/platform.yaml': expect.any(String),
+    'cdk8s.yaml': expect.stringContaining('synth --profiles fleet'),
+  });
+});
