@@ -1,12 +1,58 @@
-"""Turns an hour of raw events into Parquet."""
+"""Turns hours of raw events into Parquet: the given hour, or every recent one that is missing or outdated."""
 
 from __future__ import annotations
 
-import argparse
+import json
+import sys
+from collections import Counter
 from datetime import datetime, timedelta, timezone
+from typing import Any
 
-from pyspark.sql import DataFrame, SparkSession, Window
-from pyspark.sql import functions as F
+from pyspark.sql import SparkSession
+
+from commit import Attempt, read_marker
+from errors import RefineError, explain
+from hour import CORRUPT_FOLDER, Refinement
+from options import HOUR_FORMAT, Options, Step, parse_options, parse_steps
+from storage import File, Location
+
+RESULT_PREFIX = "refine-result "
+
+# What the job's promises rest on, whatever the cluster's defaults are.
+SETTINGS = {
+    "spark.sql.ansi.enabled": "false",
+    "spark.sql.caseSensitive": "true",
+    "spark.sql.files.ignoreCorruptFiles": "false",
+    "spark.sql.files.ignoreMissingFiles": "false",
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.legacy.allowHashOnMapType": "true",
+    # Otherwise caching a step switches AQE's merging off.
+    "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
+    # The default of 100 leaves ranges a tenth apart in size.
+    "spark.sql.execution.rangeExchange.sampleSizePerPartition": "500",
+}
+
+
+def run(spark: SparkSession, options: Options, now: datetime) -> list[dict[str, Any]]:
+    """Visits each hour of each source, oldest first, and returns what became of them."""
+    steps = parse_steps(lambda key: spark.conf.get(key, None))
+    for key, value in SETTINGS.items():
+        spark.conf.set(key, value)
+    open_hour = now.replace(minute=0, second=0, microsecond=0)
+    window = [open_hour - timedelta(hours=back) for back in range(options.lookback_hours, 0, -1)]
+
+    results = []
+    for hour in [options.hour] if options.hour else window:
+        for index, output in enumerate(options.outputs):
+            result = {"hour": hour.strftime(HOUR_FORMAT), "source": index, "path": expand(output, hour)}
+            try:
+                result.update(_visit(spark, options, steps, hour, index))
+            except Exception as error:  # One bad hour must not stop the others.
+                result.update(status="failed", error=explain(error))
+            print(f"refine: {result['hour']} {result['path']}: {_outcome(result)}")
+            print(RESULT_PREFIX + json.dumps(result), flush=True)
+            results.append(result)
+    return results
 
 
 def expand(template: str, hour: datetime) -> str:
@@ -14,49 +60,87 @@ def expand(template: str, hour: datetime) -> str:
     return template.format(M=hour.month, d=hour.day, H=hour.hour, **padded)
 
 
-def quoted(path: str) -> str:
-    return ".".join(f"`{name}`" for name in path.split("."))
+def _visit(spark: SparkSession, options: Options, steps: list[Step], hour: datetime, index: int) -> dict[str, Any]:
+    folder = Location(spark, expand(options.inputs[index], hour))
+    output = Location(spark, expand(options.outputs[index], hour))
+    attempt = Attempt(output)
+    attempt.recover()
+    marker = read_marker(output)
+    if not folder.exists():
+        if options.hour:
+            raise RefineError(f"the input is missing: there is no folder {folder}")
+        return {"status": "current" if marker else "missing"}
+    if folder.is_file():
+        raise RefineError(f"{folder} is a file; the input path must name the hour's folder")
+    files = folder.data_files()
+    if not options.hour and _covers(marker, files):
+        return {"status": "current"}
+
+    name, stream = hour.strftime(HOUR_FORMAT), spark.conf.get("spark.refine.stream", None)
+    sample = {"sample": f"{name}/{index}", "inputBytes": sum(file.bytes for file in files), "inputFiles": len(files)}
+    for key, value in sample.items():
+        spark.sparkContext.setLocalProperty(f"spark.refine.{key}", str(value))
+    print(f"refine: {name} {folder}: reading {len(files):,} files, {sample['inputBytes']:,} bytes", flush=True)
+
+    attempt.begin()
+    try:
+        facts = Refinement(spark, options, steps, name, folder, files, attempt).stage()
+        finished = f"{datetime.now(timezone.utc):%Y-%m-%dT%H:%M:%SZ}"
+        attempt.publish({"stream": stream, "hour": name, "refinedAt": finished, **facts})
+    except Exception:
+        if not attempt.overtaken():
+            raise
+        latest = read_marker(output)
+        if latest != marker and _covers(latest, files):
+            return {"status": "overtaken"}
+        raise RefineError("another run took this hour over, and has not published all of this input") from None
+    finally:
+        attempt.discard()
+        spark.catalog.clearCache()
+    del facts["input"]
+    return {"status": "refined" if facts["rows"]["read"] else "empty", "inputBytes": sample["inputBytes"], **facts}
 
 
-def deduplicate(rows: DataFrame, by: list[str], latest: str | None) -> DataFrame:
-    keys = [F.col(quoted(path)) for path in by]
-    window = Window.partitionBy(*keys).orderBy(F.col(quoted(latest or by[0])).desc())
-    keep = (F.row_number().over(window) == 1) | F.expr(" OR ".join(f"{quoted(path)} IS NULL" for path in by))
-    return rows.withColumn("_keep", keep).where("_keep").drop("_keep")
+def _covers(marker: dict[str, Any] | None, files: list[File]) -> bool:
+    """A file that has gone does not outdate an hour: raw data expires first, and must not take the output with it."""
+    if marker is None:
+        return False
+    return set(files) <= {File(it["name"], it["bytes"], it["modified"]) for it in marker["input"]["files"]}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for flag in ("--input", "--output", "--column", "--deduplicate-by"):
-        parser.add_argument(flag, action="append", default=[])
-    parser.add_argument("--format", default="json")
-    parser.add_argument("--keep-latest")
-    parser.add_argument("--max-corrupt-records", type=int, default=0)
-    parser.add_argument("--lookback-hours", type=int, default=24)
-    parser.add_argument("--hour", type=lambda text: datetime.strptime(text, "%Y-%m-%dT%H"))
-    args = parser.parse_args()
-    hour = args.hour or datetime.now(timezone.utc) - timedelta(hours=1)
+def _outcome(result: dict[str, Any]) -> str:
+    if "rows" not in result:
+        return {
+            "current": "up to date",
+            "missing": "missing: no input folder, so nothing was written",
+            "overtaken": "another run published it first",
+            "failed": f"FAILED: {result.get('error')}",
+        }[result["status"]]
+    rows, output = result["rows"], result["output"]
+    if result["status"] == "empty":
+        return "empty: the input folder has no records"
+    text = f"{rows['written']:,} rows in {output['files']:,} files, {rows['duplicates']:,} duplicates dropped"
+    if rows["corrupt"]:
+        text += f", {rows['corrupt']:,} corrupt records kept in {CORRUPT_FOLDER}"
+    if result["unknownFields"]:
+        names = ", ".join(f"{name!r} ({count:,})" for name, count in result["unknownFields"].items())
+        text += f"\n  WARNING: {rows['withUnknownFields']:,} records lost fields that the schema lacks: {names}"
+    return text
 
+
+def main() -> int:
+    options = parse_options(sys.argv[1:])
     spark = SparkSession.builder.getOrCreate()
-    for index, (source, target) in enumerate(zip(args.input, args.output)):
-        path = spark._jvm.org.apache.hadoop.fs.Path(expand(source, hour))
-        summary = path.getFileSystem(spark._jsc.hadoopConfiguration()).getContentSummary(path)
-        for key, value in {
-            "sample": f"{hour:%Y-%m-%dT%H}/{index}",
-            "inputBytes": summary.getLength(),
-            "inputFiles": summary.getFileCount(),
-            "phase": "prepare",
-        }.items():
-            spark.sparkContext.setLocalProperty(f"spark.refine.{key}", str(value))
-        schema = ",".join(args.column) or None
-        rows = spark.read.load(expand(source, hour), args.format, schema, mode="FAILFAST")
-        rows = (
-            deduplicate(rows, args.deduplicate_by, args.keep_latest) if args.deduplicate_by else rows.hint("rebalance")
-        )
-        spark.sparkContext.setLocalProperty("spark.refine.phase", "write")
-        rows.write.mode("overwrite").parquet(expand(target, hour))
-    spark.stop()
+    try:
+        statuses = Counter(result["status"] for result in run(spark, options, datetime.now(timezone.utc)))
+    except RefineError as error:
+        print(f"refine: FAILED: {error}")
+        return 1
+    finally:
+        spark.stop()
+    print("refine: done:", ", ".join(f"{count} {status}" for status, count in statuses.items()))
+    return 1 if statuses["failed"] else 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -1,0 +1,27 @@
+"""Writes folders that have no marker: that comes last, once an hour is in its place."""
+
+from __future__ import annotations
+
+from pyspark.sql import DataFrame, DataFrameWriter, SparkSession
+
+from parsing import UNPARSED
+from storage import Location
+
+
+def write_events(rows: DataFrame, folder: Location, max_records: int | None = None) -> None:
+    writer = _writer(rows.select("event.*").drop(UNPARSED), folder)
+    (writer.option("maxRecordsPerFile", max_records) if max_records else writer).parquet(str(folder))
+
+
+def write_lines(rows: DataFrame, folder: Location) -> None:
+    _writer(rows.select("line").coalesce(1), folder).text(str(folder))
+
+
+def count_rows(spark: SparkSession, folder: Location) -> int:
+    """From the files' footers, so it is cheap, and fails on a file that was not finished."""
+    return spark.read.parquet(folder.pattern).count()
+
+
+def _writer(rows: DataFrame, folder: Location) -> DataFrameWriter:
+    folder.delete()
+    return rows.write.option("mapreduce.fileoutputcommitter.marksuccessfuljobs", False)

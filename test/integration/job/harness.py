@@ -1,0 +1,161 @@
+"""Runs the job on files of a test's making, and reads its output back with pyarrow, which shares no code with Spark."""
+
+import gzip
+import json
+import random
+from datetime import datetime, timezone
+from uuid import uuid4
+
+import pyarrow.parquet as pq
+
+import refine
+from options import parse_options
+
+HOUR = "2024-02-15T00"
+NOW = datetime(2024, 2, 15, 4, 30, tzinfo=timezone.utc)
+COLUMNS = ["`meta` STRUCT<`id`:STRING,`dt`:STRING,`domain`:STRING>", "`n` BIGINT", "`text` STRING"]
+DEDUPLICATE = ["--deduplicate-by=meta.id", "--keep-latest=meta.dt"]
+
+LOCAL = {
+    "spark.master": "local[2]",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    # Short runs start sooner without the optimizing compiler.
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC",
+    "spark.sql.shuffle.partitions": "20",
+    "spark.sql.adaptive.enabled": "true",
+    "spark.sql.adaptive.coalescePartitions.minPartitionNum": "1",
+    # One read task for each file, as with files of real size.
+    "spark.sql.files.maxPartitionBytes": "4m",
+}
+
+
+def event(n, key=None, dt="2024-02-15T00:00:00Z", domain=None, text="x"):
+    return {"meta": {"id": key or f"id-{n}", "dt": dt, "domain": domain or f"d{n % 10}"}, "n": n, "text": text}
+
+
+def events(count, **fields):
+    """Events in an order that says nothing about them. A field may be a function of the event's number."""
+    numbers = random.Random(1).sample(range(count), count)
+    return [event(n, **{key: it(n) if callable(it) else it for key, it in fields.items()}) for n in numbers]
+
+
+def with_stale_copies(rows, every=4):
+    """The rows, after an older and different copy of some of them."""
+    stale = [event(-1, key=row["meta"]["id"], dt="2024-02-14T23:00:00Z", domain="stale") for row in rows[::every]]
+    return stale + rows
+
+
+def by_number(rows):
+    return sorted(rows, key=lambda row: row["n"])
+
+
+def encode(record):
+    if isinstance(record, bytes):
+        return record
+    return (record if isinstance(record, str) else json.dumps(record, separators=(",", ":"))).encode()
+
+
+def step_settings(steps):
+    settings = {"spark.refine.repartition.steps": len(steps)}
+    for index, step in enumerate(steps):
+        settings.update({f"spark.refine.repartition.{index}.{key}": it for key, it in {"at": "write", **step}.items()})
+    return settings
+
+
+class Job:
+    def __init__(self, spark, root):
+        self.spark = spark
+        self.root = root
+        self.table = root / "table"
+
+    def raw(self, hour=0):
+        return self.root / "raw" / f"hour={hour:02}"
+
+    def output(self, hour=0):
+        return self.table / f"hour={hour}"
+
+    def put(self, name, records, hour=0):
+        path = self.raw(hour) / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        data = b"".join(encode(record) + b"\n" for record in records)
+        path.write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
+        return path
+
+    def put_files(self, records, files=3):
+        for index in range(files):
+            self.put(f"part-{index}.json.gz", records[index::files])
+
+    def arguments(self, *extra, columns=COLUMNS, hour=HOUR):
+        paths = [f"--input={self.root}/raw/hour={{HH}}", f"--output={self.table}/hour={{H}}"]
+        return [*paths, *(f"--column={it}" for it in columns), *([f"--hour={hour}"] if hour else []), *extra]
+
+    def run(self, *extra, steps=({"method": "rebalance"},), conf=None, **options):
+        """Every hour's result."""
+        settings = {**step_settings(steps), **(conf or {})}
+        before = {key: self.spark.conf.get(key, None) for key in settings}
+        self._group = uuid4().hex
+        self.spark.sparkContext.setLocalProperty("spark.jobGroup.id", self._group)
+        for key, value in settings.items():
+            self.spark.conf.set(key, str(value))
+        try:
+            return refine.run(self.spark, parse_options(self.arguments(*extra, **options)), NOW)
+        finally:
+            for key, value in before.items():
+                self.spark.conf.unset(key) if value is None else self.spark.conf.set(key, value)
+
+    def refine(self, *extra, **options):
+        (result,) = self.run(*extra, **options)
+        assert result["status"] == "refined", result
+        return result
+
+    def failure(self, *extra, **options):
+        (result,) = self.run(*extra, **options)
+        assert result["status"] == "failed", result
+        return result["error"]
+
+    def catch_up(self, *extra):
+        return [result["status"] for result in self.run("--lookback-hours=4", *extra, hour=None)]
+
+    def paths(self, hour=0):
+        return sorted(self.output(hour).glob("*.parquet"))
+
+    def files(self, hour=0):
+        return [pq.ParquetFile(path).read().to_pylist() for path in self.paths(hour)]
+
+    def rows(self, hour=0):
+        return [row for file in self.files(hour) for row in file]
+
+    def marker(self, hour=0):
+        return json.loads((self.output(hour) / "_SUCCESS").read_text())
+
+    def descriptions(self):
+        """What the Spark UI shows for each job of the last run."""
+        return [job.description().get() for job in self._last_jobs()]
+
+    def shuffles(self):
+        """How many times the last run's write moved its rows."""
+        return sum(stage.shuffleWriteRecords() > 0 for stage in self._stages(": write "))
+
+    def passes(self, records):
+        """How many stages of the last run read all of the raw records from their files."""
+        every, footers = (sum(it.inputRecords() == records for it in self._stages(text)) for text in ("", "written"))
+        return every - footers
+
+    def _store(self):
+        context = self.spark._jsc.sc()
+        context.listenerBus().waitUntilEmpty()
+        return context.statusStore()
+
+    def _last_jobs(self):
+        store = self._store()
+        return [store.job(it) for it in self.spark.sparkContext.statusTracker().getJobIdsForGroup(self._group)]
+
+    def _stages(self, described):
+        jobs = [job for job in self._last_jobs() if described in job.description().get()]
+        return [self._store().lastStageAttempt(it) for it in {it for job in jobs for it in _items(job.stageIds())}]
+
+
+def _items(sequence):
+    return [sequence.apply(index) for index in range(sequence.size())]

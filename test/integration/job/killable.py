@@ -1,0 +1,20 @@
+"""The job, but it sends its process group SIGKILL once it has moved the previous hour aside."""
+
+import os
+import signal
+import sys
+
+import refine
+from storage import Location
+
+move_to = Location.move_to
+
+
+def move_then_die(source, target):
+    move_to(source, target)
+    if target.name == "old":
+        os.killpg(0, signal.SIGKILL)
+
+
+Location.move_to = move_then_die
+sys.exit(refine.main())

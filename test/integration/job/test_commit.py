@@ -1,0 +1,158 @@
+"""Crashes and overlapping runs. Each starts from a published hour (OLD) whose input has since changed (NEW)."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pyspark
+import pytest
+
+import refine
+from commit import Attempt
+from harness import LOCAL, by_number, event, events, step_settings
+from storage import Location
+
+OLD = [event(-1)]
+NEW = by_number(events(2000))
+
+
+@pytest.fixture
+def job(job):
+    job.put("part-0.json.gz", OLD)
+    job.refine()
+    job.put_files(NEW)
+    return job
+
+
+def submit(job, *arguments, script=refine.__file__, conf=None):
+    """The job in a process group of its own."""
+    settings = [f"--conf={key}={value}" for key, value in {**LOCAL, **(conf or {})}.items()]
+    command = [Path(pyspark.__file__).parent / "bin/spark-submit", *settings, script, *arguments]
+    environment = {**os.environ, "PYTHONPATH": str(Path(refine.__file__).parent)}
+    environment["SPARK_HOME"] = str(Path(pyspark.__file__).parent)
+    environment["SPARK_LOCAL_DIRS"] = str(job.root / "spark")
+    with open(job.root / "log", "w") as log:
+        return subprocess.Popen(command, env=environment, cwd=job.root, stdout=log, stderr=log, start_new_session=True)
+
+
+def assert_nothing_half_written_is_marked(job):
+    markers = list(job.table.rglob("_SUCCESS"))
+    assert markers in ([], [job.output() / "_SUCCESS"])
+    if markers:
+        assert by_number(job.rows()) == {1: OLD, 2000: NEW}[job.marker()["rows"]["written"]]
+
+
+def assert_the_next_run_mends_it(job):
+    assert job.catch_up()[0] == "refined"
+    assert by_number(job.rows()) == NEW
+    assert list(job.table.iterdir()) == [job.output()]
+
+
+def test_sigkill_while_writing(job):
+    process = submit(job, *job.arguments(), conf=step_settings([{"method": "number", "partitions": 500}]))
+    while not any(name.endswith(".parquet") for _, _, names in os.walk(job.table / ".refine-hour=0") for name in names):
+        assert process.poll() is None, (job.root / "log").read_text()
+        time.sleep(0.05)
+    os.killpg(process.pid, signal.SIGKILL)
+    assert process.wait() == -signal.SIGKILL
+
+    assert_nothing_half_written_is_marked(job)
+    assert [row.n for row in job.spark.read.parquet(str(job.table)).collect()] == [-1]
+    assert_the_next_run_mends_it(job)
+
+
+def test_sigkill_while_committing(job):
+    assert submit(job, *job.arguments(), script=Path(__file__).with_name("killable.py")).wait() == -signal.SIGKILL
+    assert not job.output().exists()
+    assert_nothing_half_written_is_marked(job)
+
+    # Even a run that cannot make a new hour puts the previous one back.
+    broken = job.put("broken.json", ["broken"])
+    job.failure()
+    assert (job.rows(), job.marker()["rows"]["written"]) == (OLD, 1)
+    broken.unlink()
+    assert_the_next_run_mends_it(job)
+
+
+class Killed(BaseException):
+    pass
+
+
+def before_move(monkeypatch, number, action):
+    """Calls `action` just before a commit's nth move. It has four: marker out, hour out, hour in, marker in."""
+    move_to, moves = Location.move_to, iter(range(1, 100))
+
+    def counted(source, target):
+        if next(moves) == number:
+            action()
+        move_to(source, target)
+
+    monkeypatch.setattr(Location, "move_to", counted)
+
+
+@pytest.mark.parametrize("move", [1, 2, 4])
+def test_dying_at_the_other_points_of_a_commit(job, monkeypatch, move):
+    def die():
+        monkeypatch.setattr(Attempt, "discard", lambda self: None)
+        raise Killed
+
+    before_move(monkeypatch, move, die)
+    with pytest.raises(Killed):
+        job.run()
+    monkeypatch.undo()
+    assert_nothing_half_written_is_marked(job)
+    assert by_number(job.rows()) in (OLD, NEW)
+    assert_the_next_run_mends_it(job)
+
+
+def test_a_move_that_fails_puts_the_previous_hour_back(job, monkeypatch):
+    def refuse():
+        raise OSError("quota exceeded")
+
+    before_move(monkeypatch, 3, refuse)
+    assert job.failure() == "quota exceeded"
+    assert (job.rows(), job.marker()["rows"]["written"]) == (OLD, 1)
+
+
+@pytest.mark.parametrize("move", [1, 2, 3, 4])
+def test_a_whole_second_run_in_the_middle_of_a_commit(job, monkeypatch, move):
+    before_move(monkeypatch, move, job.refine)
+    assert [result["status"] for result in job.run()] == ["overtaken"]
+    assert job.marker()["rows"]["written"] == 2000
+    assert by_number(job.rows()) == NEW
+    assert [path.name for path in job.output().iterdir() if path.is_dir()] == []
+    assert list(job.table.iterdir()) == [job.output()]
+
+
+def test_a_run_that_was_overtaken_while_writing_publishes_nothing(job, monkeypatch):
+    begin = Attempt.begin
+
+    def begin_and_be_overtaken(attempt):
+        begin(attempt)
+        monkeypatch.undo()
+        job.put("late.json", [event(2000)])
+        job.refine()
+
+    monkeypatch.setattr(Attempt, "begin", begin_and_be_overtaken)
+    assert [result["status"] for result in job.run()] == ["overtaken"]
+    assert by_number(job.rows()) == [*NEW, event(2000)]
+
+
+def test_a_bad_hour_fails_the_process_and_its_event_log_names_each_sample(job):
+    logs = job.root / "events"
+    logs.mkdir()
+    conf = {"enabled": "true", "dir": logs.as_uri(), "compress": "false", "rolling.enabled": "false"}
+    missing = [f"--input={job.root}/nowhere", f"--output={job.root}/second"]
+    process = submit(job, *missing, *job.arguments(), conf={f"spark.eventLog.{key}": it for key, it in conf.items()})
+    assert process.wait() == 1
+    assert "refine: done: 1 failed, 1 refined" in (job.root / "log").read_text()
+
+    (log,) = logs.glob("local-*")
+    started = [it["Properties"] for it in map(json.loads, log.open()) if it["Event"] == "SparkListenerJobStart"]
+    size = sum(path.stat().st_size for path in job.raw().iterdir())
+    keys = [f"spark.refine.{key}" for key in ("sample", "inputBytes", "inputFiles")]
+    assert {tuple(it[key] for key in keys) for it in started} == {("2024-02-15T00/1", str(size), "3")}
+    assert len({it["spark.sql.execution.id"] for it in started if it["spark.refine.phase"] == "write"}) == 1
