@@ -1,3 +1,64 @@
-export function plan(): number {
-  throw new Error('plan is not written yet');
+import { capacityChecks } from '../plan/checks/capacity';
+import { planFleet } from '../plan/fleet';
+import type { FleetPlan } from '../plan/types';
+import { FindingsError, isError } from '../profile/finding';
+import { loadProfiles } from '../profile/load';
+import type { Block } from '../review/blocks';
+import { explain, streamReport } from '../review/explain';
+import { findingsReport, fleetReport } from '../review/fleet';
+import { toMarkdown } from '../review/markdown';
+import { fleetPage, reportPage } from '../review/page/page';
+import { summarizeFleet, summarizeStream } from '../review/summary';
+import { terminalWidth, toText } from '../review/text';
+import { findStream } from './fleet';
+import { reportFindings, type CommonOptions } from './report';
+
+export interface PlanOptions extends CommonOptions {
+  readonly format: 'text' | 'json' | 'markdown' | 'html';
+}
+
+export function plan(name: string | undefined, options: PlanOptions): number {
+  const fleet = openForReview(options);
+  const { data, blocks, page } = name === undefined ? wholeFleet(fleet) : oneStream(fleet, name);
+  const withFindings = [...blocks, ...findingsReport(data.findings)];
+  const formats = {
+    text: () => toText(blocks, terminalWidth()),
+    json: () => `${JSON.stringify(data, null, 2)}\n`,
+    markdown: () => toMarkdown(withFindings),
+    html: () => page?.() ?? reportPage(name ?? '', withFindings),
+  };
+  process.stdout.write(formats[options.format]());
+  reportFindings(data.findings, options);
+  return fleet.findings.some(isError) ? 1 : 0;
+}
+
+/** Errors about capacity leave every figure true, and a review is the way to understand them. Others are thrown. */
+export function openForReview(options: CommonOptions): FleetPlan {
+  const fleet = planFleet(loadProfiles(options.profiles));
+  const errors = fleet.findings.filter(isError);
+  if (errors.every(({ rule }) => capacityChecks.some(({ id }) => id === rule))) return fleet;
+  throw new FindingsError(fleet.findings);
+}
+
+interface View {
+  readonly data: Pick<FleetPlan, 'findings'> & { readonly streams: readonly object[] };
+  readonly blocks: readonly Block[];
+  readonly page?: () => string;
+}
+
+function wholeFleet(fleet: FleetPlan): View {
+  const summary = summarizeFleet(fleet);
+  return { data: summary, blocks: fleetReport(summary), page: () => fleetPage(summary) };
+}
+
+function oneStream(fleet: FleetPlan, name: string): View {
+  const stream = findStream(fleet, name);
+  const explanation = explain(stream);
+  const own = fleet.findings.filter((finding) => finding.streams.includes(stream.name));
+  // An error elsewhere is the reason for the exit status, so it is shown too.
+  const findings = [...new Set([...own, ...fleet.findings.filter(isError)])];
+  return {
+    data: { streams: [{ ...summarizeStream(stream, own), ...explanation }], findings },
+    blocks: streamReport(stream, explanation),
+  };
 }

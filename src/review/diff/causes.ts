@@ -1,0 +1,157 @@
+import { isDeepStrictEqual } from 'node:util';
+import { locationIn, type Layer } from '../../plan/layers';
+import type { Platform, StreamPlan } from '../../plan/types';
+import { toDdl, type SparkType } from '../../profile/event-schema';
+import type { Location } from '../../profile/finding';
+import { isList, valueAt, type KeyPath } from '../../profile/paths';
+import { platformSettings, reaches, streamSettings, type Setting, type Settings } from '../settings';
+import { groupBy } from '../summary';
+import type { Pair } from './pairs';
+
+/** Null stands for "not set". */
+export interface SettingChange {
+  readonly key: string;
+  readonly before: string | null;
+  readonly after: string | null;
+}
+
+/** One edit, with all that it changes. */
+export interface Cause {
+  /** `platform`, `platform defaults`, `tier NAME`, `stream` or `schema`. */
+  readonly layer: string;
+  /** Null when the same edit was made in several places. */
+  readonly location: Location | null;
+  readonly pairs: readonly Pair[];
+  readonly settings: readonly (SettingChange & { readonly streams: number })[];
+}
+
+interface Difference extends SettingChange {
+  readonly path: KeyPath;
+}
+
+/** What one layer changes in one stream. */
+interface Edit {
+  readonly layer: string;
+  /** Edits with the same one are one cause. */
+  readonly id: string;
+  readonly pair: Pair;
+  readonly changes: readonly SettingChange[];
+  readonly locate: () => Location | undefined;
+}
+
+/** Finds each stream's changes, traces them to the layers that were edited, and folds those with the same origin. */
+export function findCauses(before: Platform, after: Platform, pairs: readonly Pair[]): Cause[] {
+  const edits = pairs.flatMap((pair) => [...layerEdits(pair), ...schemaEdits(pair)]);
+  const causes = [...groupBy(edits, (edit) => edit.id).values()].map((group): Cause => {
+    const [{ layer, locate }] = group;
+    const changes = groupBy(
+      group.flatMap((edit) => edit.changes),
+      (change) => JSON.stringify(change),
+    );
+    return {
+      layer,
+      location: layer === 'stream' && group.length > 1 ? null : (locate() ?? null),
+      pairs: group.map((edit) => edit.pair),
+      settings: [...changes.values()].map((same) => ({ ...same[0], streams: same.length })),
+    };
+  });
+  return [...platformCause(before, after, pairs), ...causes.sort((a, b) => b.pairs.length - a.pairs.length)];
+}
+
+function platformCause(before: Platform, after: Platform, pairs: readonly Pair[]): Cause[] {
+  const changes = differences(platformSettings(before), platformSettings(after));
+  const affects = ({ key, path }: Difference, pair: Pair): boolean =>
+    key === 'targets' ? followsPlatformTargets(pair) : reaches(path, pair.after);
+  if (!changes[0]) return [];
+  return [
+    {
+      layer: 'platform',
+      location: after.profile.origin.locate(changes[0].path),
+      pairs: pairs.filter((pair) => changes.some((change) => affects(change, pair))),
+      settings: changes.map((change) => ({
+        ...shown(change),
+        streams: pairs.filter((pair) => affects(change, pair)).length,
+      })),
+    },
+  ];
+}
+
+function followsPlatformTargets({ before, after }: Pair): boolean {
+  return (
+    !isDeepStrictEqual(before.targets, after.targets) &&
+    isDeepStrictEqual(before.settings.targets, after.settings.targets)
+  );
+}
+
+function layerEdits(pair: Pair): Edit[] {
+  const { before, after } = pair;
+  const changes = differences(settingsOf(before), settingsOf(after)).filter(
+    ({ key }) => key !== 'targets' || !followsPlatformTargets(pair),
+  );
+  const own = after.layers.at(-1);
+  if (changes.length === 0 || !own) return [];
+  const traced = changes.map((change) => ({ change, edited: editedLayer(pair, change.path) }));
+  // A value that came with another tier, or a derived size, follows from an edit of some other key.
+  const behind =
+    traced.find(({ change }) => change.key === 'tier')?.edited ??
+    traced.find(({ change }) => change.key === 'extends')?.edited ??
+    after.layers.findLast((layer) => traced.some(({ edited }) => edited === layer)) ??
+    own;
+
+  return after.layers.flatMap((layer) => {
+    const all = traced.filter(({ edited = behind }) => edited === layer).map(({ change }) => shown(change));
+    const written = traced.filter(({ edited }) => edited === layer).map(({ change }) => change);
+    if (all.length === 0) return [];
+    const id = layer === own ? JSON.stringify(written.map(shown)) : layer.name;
+    return [{ layer: layer.name, id, pair, changes: all, locate: () => locationIn(layer, written[0]?.path ?? []) }];
+  });
+}
+
+function settingsOf(stream: StreamPlan): Settings {
+  return new Map([['name', { path: ['name'], text: stream.name }], ...streamSettings(stream)]);
+}
+
+/** The strongest layer that the stream has on both sides, and that says something else about `path` now. */
+function editedLayer({ before, after }: Pair, path: KeyPath): Layer | undefined {
+  // A list replaces whole, and a null clears all below it.
+  const said = ({ settings }: Layer): unknown =>
+    path.reduce<unknown>((value, key) => (value === null || isList(value) ? value : valueAt(value, [key])), settings);
+  return after.layers.findLast((now) => {
+    const then = before.layers.find(({ name }) => name === now.name);
+    return then && !isDeepStrictEqual(said(then), said(now));
+  });
+}
+
+/** A schema file is no layer, but its fields end up in the job's arguments. */
+function schemaEdits(pair: Pair): Edit[] {
+  const [before, after] = [pair.before.schema?.fields, pair.after.schema?.fields];
+  if (!before || !after) return [];
+  const changes = differences(fieldsOf(before), fieldsOf(after)).map(shown);
+  const order = (fields: typeof before): string => [...fieldsOf(fields).keys()].join();
+  if (changes.length === 0 && order(before) !== order(after))
+    changes.push({ key: 'order of the fields', before: order(before), after: order(after) });
+  if (changes.length === 0) return [];
+  return [{ layer: 'schema', id: `schema ${JSON.stringify(changes)}`, pair, changes, locate: () => undefined }];
+}
+
+function fieldsOf(fields: ReadonlyMap<string, SparkType>, parent: KeyPath = []): Settings {
+  return new Map(
+    [...fields].flatMap(([name, type]): [string, Setting][] => {
+      const path = [...parent, name];
+      return type.kind === 'STRUCT'
+        ? [...fieldsOf(type.fields, path)]
+        : [[path.join('.'), { path, text: toDdl(type) }]];
+    }),
+  );
+}
+
+function differences(before: Settings, after: Settings): Difference[] {
+  return [...new Map([...after, ...before])].flatMap(([key, { path }]) => {
+    const [then, now] = [before.get(key), after.get(key)];
+    return then?.text === now?.text ? [] : [{ key, path, before: then?.text ?? null, after: now?.text ?? null }];
+  });
+}
+
+function shown({ key, before, after }: SettingChange): SettingChange {
+  return { key, before, after };
+}

@@ -1,0 +1,103 @@
+import { basename } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { hiveTable } from '../../plan/jobs/wikimedia';
+import type { FleetPlan, StreamPlan } from '../../plan/types';
+import type { Finding } from '../../profile/finding';
+import { kubernetesManifest, type Manifest } from '../../targets/kubernetes';
+import { groupBy } from '../summary';
+import type { Matching, Pair } from './pairs';
+
+/** The gravest first. */
+export const RISK_KINDS = ['rerun', 'renamed', 'output', 'removed', 'stopped', 'finding'] as const;
+
+/** Something to be sure of before merging, with all the streams that it holds for. */
+export interface Risk {
+  readonly kind: (typeof RISK_KINDS)[number];
+  readonly streams: readonly string[];
+  readonly before?: string;
+  readonly after?: string;
+  /** The first of the new findings of one rule. */
+  readonly finding?: Finding;
+}
+
+type OwnRisk = Omit<Risk, 'streams'>;
+
+export function findRisks(before: FleetPlan | undefined, after: FleetPlan, { pairs, removed }: Matching): Risk[] {
+  const own = [
+    ...pairs.flatMap((pair) => [...risksOf(pair)].map((risk) => ({ risk, name: pair.after.name }))),
+    ...removed.map(({ name }) => ({ risk: { kind: 'removed' } as const, name })),
+  ];
+  const risks: Risk[] = [...groupBy(own, ({ risk }) => JSON.stringify(risk)).values()].map((same) => ({
+    ...same[0].risk,
+    streams: same.map(({ name }) => name),
+  }));
+  return [...risks, ...newFindings(before?.findings ?? [], after.findings, pairs)].sort(
+    (a, b) => RISK_KINDS.indexOf(a.kind) - RISK_KINDS.indexOf(b.kind),
+  );
+}
+
+function* risksOf({ before, after }: Pair): Iterable<OwnRisk> {
+  const [then, now] = [liveObject(before), liveObject(after)];
+  if (before.resourceName !== after.resourceName)
+    yield { kind: 'renamed', before: before.resourceName, after: after.resourceName };
+  else if (then && now) yield* objectRisks(then, now);
+
+  // A further source takes nothing away from those who read the output.
+  const outputs = new Set(after.sources.map((source) => source.output));
+  const lost = before.sources.find((source) => !outputs.has(source.output));
+  if (lost) {
+    const [was, is] = [before.settings.output?.path, after.settings.output?.path];
+    const known = new Set(before.sources.map((source) => source.output));
+    const gained = after.sources.find((source) => !known.has(source.output));
+    yield {
+      kind: 'output',
+      ...(was === is ? { before: lost.output, after: gained?.output } : { before: was, after: is }),
+    };
+  }
+  // Wikimedia's jar writes to a table, wherever that lies.
+  const [table, newTable] = [before, after].map((each) => each.settings.job.kind === 'wikimedia' && hiveTable(each));
+  if (table && newTable && table !== newTable) yield { kind: 'output', before: table, after: newTable };
+
+  const remaining = runningOn(after);
+  if (runningOn(before).some((target) => !remaining.includes(target)))
+    yield { kind: 'stopped', before: runningOn(before).join(', '), after: remaining.join(', ') || 'suspended' };
+}
+
+/** The operator submits a SparkApplication again on any change of its spec. A schedule's template is for later runs. */
+function* objectRisks(before: Manifest, after: Manifest): Iterable<OwnRisk> {
+  const identity = ({ kind, metadata }: Manifest): string => `${kind} in ${metadata.namespace}`;
+  if (identity(before) !== identity(after)) yield { kind: 'renamed', before: identity(before), after: identity(after) };
+  else if (after.kind === 'SparkApplication' && !isDeepStrictEqual(before.spec, after.spec)) yield { kind: 'rerun' };
+}
+
+/** What GitOps keeps in the cluster for a stream. */
+function liveObject(stream: StreamPlan): Manifest | undefined {
+  const isThere = stream.targets.includes('kubernetes') && (stream.schedule || !stream.settings.suspend);
+  return isThere ? kubernetesManifest(stream) : undefined;
+}
+
+function runningOn({ settings, targets }: StreamPlan): readonly string[] {
+  return settings.suspend ? [] : targets;
+}
+
+/** A finding that has only moved, or whose figures have, is not new. */
+function newFindings(before: readonly Finding[], after: readonly Finding[], pairs: readonly Pair[]): Risk[] {
+  const newName = new Map(pairs.map((pair) => [pair.before.name, pair.after.name]));
+  const identity = ({ rule, message, file }: Finding, stream?: string): string =>
+    `${stream ?? basename(file)} ${rule} ${message.replace(/\b\d\S*( \w+)?/g, '').split(';')[0]}`;
+  const subjects = (finding: Finding): (string | undefined)[] =>
+    finding.streams.length ? [...finding.streams] : [undefined];
+  const known = new Set(
+    before.flatMap((finding) => subjects(finding).map((stream) => identity(finding, stream && newName.get(stream)))),
+  );
+  const fresh = after.flatMap((finding) =>
+    subjects(finding).flatMap((stream) => (known.has(identity(finding, stream)) ? [] : [{ finding, stream }])),
+  );
+  return [...groupBy(fresh, ({ finding, stream }) => (stream ? finding.rule : identity(finding))).values()].map(
+    (same) => ({
+      kind: 'finding',
+      streams: [...new Set(same.flatMap(({ stream }) => stream ?? []))],
+      finding: same[0].finding,
+    }),
+  );
+}

@@ -1,0 +1,91 @@
+import { shapes } from '#validators';
+import { runsOnKubernetes } from '../plan/checks/check';
+import type { Platform, StreamPlan } from '../plan/types';
+import { compareText } from '../profile/finding';
+import { formatPath, isList, isMap, type KeyPath } from '../profile/paths';
+import { shapeAt } from '../profile/shape';
+import { formatSize, GiB, KiB, MiB, parseSize } from '../profile/units';
+
+export interface Setting {
+  readonly path: KeyPath;
+  /** As a profile would spell it, without rounding. */
+  readonly text: string;
+  /** Whether the sizing model chose it, because no layer did. */
+  readonly isDerived?: boolean;
+}
+
+/** Settings by key, such as `executors.max`. */
+export type Settings = ReadonlyMap<string, Setting>;
+
+const KEY_ORDER = ['tier', ...Object.keys(shapes.stream.properties ?? {})];
+
+/** Every value that decides how a stream runs, apart from the platform's own. */
+export function streamSettings({ settings, tier, targets, steps, resources }: StreamPlan): Settings {
+  const { driver, executors } = resources;
+  const resolved = {
+    ...settings,
+    name: undefined,
+    tier,
+    targets,
+    driver: { memoryOverhead: driver.overhead, ...settings.driver },
+    executors: executors && { memory: executors.heap, memoryOverhead: executors.overhead, ...settings.executors },
+    // In the profile's order, and then the step that it implies.
+    repartition: steps
+      .toSorted((a, b) => (a.index ?? steps.length) - (b.index ?? steps.length))
+      .map(({ index, cache, ...step }) => ({ ...step, cache: cache || undefined })),
+  };
+  const isDerived = ([role, key = '']: KeyPath): boolean =>
+    (role === 'driver' || role === 'executors') && !(key in settings[role]);
+  const ordered = Object.entries(resolved).sort(([a], [b]) => KEY_ORDER.indexOf(a) - KEY_ORDER.indexOf(b));
+  const found = ordered.flatMap(([key, value]) => leaves('stream', value, [key]));
+  return byKey(found.map((setting) => ({ ...setting, isDerived: isDerived(setting.path) })));
+}
+
+export function platformSettings({ sparkVersion, targets, kubernetes, skein }: Platform): Settings {
+  return byKey([
+    { path: ['targets'], text: `[${targets.join(', ')}]` },
+    ...leaves('platform', { sparkVersion, targets: { kubernetes, skein } }, []),
+  ]);
+}
+
+/** Whether one of the platform's settings ends up in a stream's own files. */
+export function reaches([first, target, key, inner]: KeyPath, stream: StreamPlan): boolean {
+  if (first === 'sparkVersion') return true;
+  if (target === 'skein') {
+    if (!stream.targets.includes('skein')) return false;
+    return key === 'queue' ? !stream.settings.skein?.queue : key !== 'capacity';
+  }
+  if (!runsOnKubernetes(stream)) return false;
+  return key === 'image' ? !stream.settings.kubernetes?.image : key === 'namespace' || inner === 'name';
+}
+
+function byKey(settings: readonly Setting[]): Settings {
+  return new Map(settings.map((setting) => [formatPath(setting.path), setting]));
+}
+
+function leaves(kind: keyof typeof shapes, value: unknown, path: KeyPath): Setting[] {
+  if (value === undefined) return [];
+  if (isMap(value))
+    return Object.keys(value)
+      .sort(compareText)
+      .flatMap((key) => leaves(kind, value[key], [...path, key]));
+  if (isList(value)) {
+    if (value.some(isMap)) return value.flatMap((item, index) => leaves(kind, item, [...path, index]));
+    const items = value.map(String).map((item) => (/^[^,"]+$/.test(item) ? item : JSON.stringify(item)));
+    return [{ path, text: `[${items.join(', ')}]` }];
+  }
+  const format = typeof value === 'number' && shapeAt(shapes[kind], path)?.format;
+  if (format) return [{ path, text: format === 'size' ? exactSize(value) : exactDuration(value) }];
+  return [{ path, text: value === '' ? '""' : `${value as string | number | boolean}` }];
+}
+
+/** Short where that loses nothing, so that two different sizes never look alike. */
+function exactSize(bytes: number): string {
+  const units = Object.entries({ GB: GiB, MB: MiB, KB: KiB }).filter(([, unit]) => bytes >= unit);
+  const spellings = [formatSize(bytes), ...units.map(([name, unit]) => `${Number((bytes / unit).toFixed(2))}${name}`)];
+  return spellings.find((text) => parseSize(text) === bytes) ?? `${bytes}B`;
+}
+
+function exactDuration(seconds: number): string {
+  return seconds % 3600 === 0 ? `${seconds / 3600}h` : seconds % 60 === 0 ? `${seconds / 60}m` : `${seconds}s`;
+}

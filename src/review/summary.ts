@@ -1,0 +1,146 @@
+import { clustersOf, footprintOn, loadOn, type Cluster, type Demand, type Load } from '../plan/capacity';
+import type { Estimate, FleetPlan, StreamPlan } from '../plan/types';
+import type { Finding } from '../profile/finding';
+import type { Target } from '../profile/props/stream';
+
+// These are the results of `--format json`: sizes are bytes, and what is unknown is null.
+
+export interface StreamSummary {
+  readonly name: string;
+  readonly resourceName: string;
+  readonly file: string;
+  readonly owner: string | null;
+  readonly tier: string;
+  readonly targets: readonly Target[];
+  readonly schedule: string | null;
+  readonly suspended: boolean;
+  readonly sources: number;
+  readonly estimate: Omit<Estimate, 'stages'> | null;
+  readonly maxExecutors: number;
+  /** One run on each of the stream's clusters. */
+  readonly reserved: readonly { readonly target: Cluster; readonly expected: Demand | null; readonly most: Demand }[];
+  readonly findings: readonly Finding[];
+}
+
+/** Sums over all sources of the streams that run and have an input size. */
+export interface Totals {
+  readonly streams: number;
+  readonly suspended: number;
+  readonly unknown: number;
+  readonly calibrated: number;
+  readonly estimate: {
+    readonly inputBytes: number;
+    readonly outputBytes: number;
+    readonly tasks: number;
+    readonly files: number;
+    readonly executors: number;
+    readonly maxExecutors: number;
+    /** Each stream on the first of its clusters. */
+    readonly reserved: Demand;
+  } | null;
+}
+
+export interface LoadSummary extends Pick<Load, 'target' | 'peak' | 'worstCase' | 'minutes'> {
+  readonly capacity: { readonly cores: number | null; readonly memory: number | null };
+  readonly streams: number;
+  readonly unscheduled: number;
+  readonly unknown: number;
+}
+
+export interface FleetSummary {
+  readonly streams: readonly StreamSummary[];
+  readonly totals: Totals;
+  readonly clusters: readonly LoadSummary[];
+  readonly findings: readonly Finding[];
+}
+
+export function summarizeFleet(fleet: FleetPlan): FleetSummary {
+  const findings = groupBy(
+    fleet.findings.flatMap((finding) => finding.streams.map((stream) => ({ stream, finding }))),
+    ({ stream }) => stream,
+  );
+  const streams = fleet.streams.map((stream) =>
+    summarizeStream(stream, findings.get(stream.name)?.map(({ finding }) => finding) ?? []),
+  );
+  return { streams, totals: totalsOf(streams), clusters: summarizeLoads(fleet), findings: fleet.findings };
+}
+
+export function summarizeStream(stream: StreamPlan, findings: readonly Finding[] = []): StreamSummary {
+  const { name, resourceName, tier, targets, settings } = stream;
+  const footprints = clustersOf(stream).map((target) => ({ target, ...footprintOn(stream, target) }));
+  const withoutStages = ({ stages, ...figures }: Estimate): Omit<Estimate, 'stages'> => figures;
+  return {
+    name,
+    resourceName,
+    file: stream.profile.origin.label,
+    owner: settings.owner ?? null,
+    tier,
+    targets,
+    schedule: stream.schedule?.cron ?? null,
+    suspended: settings.suspend,
+    sources: stream.sources.length,
+    estimate: stream.estimate ? withoutStages(stream.estimate) : null,
+    maxExecutors: stream.resources.executors?.max ?? 0,
+    reserved: footprints.map(({ target, expected, most }) => ({
+      target,
+      // A driver that works alone is the same size for any input.
+      expected: stream.estimate || !stream.resources.executors ? expected : null,
+      most,
+    })),
+    // One finding may concern every stream, and must not list them all again in each.
+    findings: findings.map((finding) => ({ ...finding, streams: [name] })),
+  };
+}
+
+export function summarizeLoads(fleet: FleetPlan): LoadSummary[] {
+  return clustersOf(fleet.platform).map((target) => {
+    const { capacity, footprints, peak, worstCase, minutes } = loadOn(fleet, target);
+    return {
+      target,
+      capacity: { cores: capacity?.cores ?? null, memory: capacity?.memory ?? null },
+      streams: footprints.length,
+      unscheduled: footprints.filter(({ stream }) => !stream.schedule?.minutes).length,
+      unknown: footprints.filter(({ stream }) => !stream.estimate).length,
+      peak,
+      worstCase,
+      minutes,
+    };
+  });
+}
+
+export function totalsOf(streams: readonly StreamSummary[]): Totals {
+  const running = streams.filter((stream) => !stream.suspended);
+  const known = running.flatMap(({ estimate, ...stream }) => (estimate ? [{ ...stream, ...estimate }] : []));
+  const sum = (figure: (stream: (typeof known)[number]) => number): number =>
+    known.reduce((total, stream) => total + figure(stream), 0);
+  const unknown = running.length - known.length;
+  const estimate = {
+    inputBytes: sum((stream) => stream.inputBytes * stream.sources),
+    outputBytes: sum((stream) => stream.outputBytes * stream.sources),
+    tasks: sum((stream) => stream.tasks * stream.sources),
+    files: sum((stream) => stream.files * stream.sources),
+    executors: sum((stream) => stream.executors),
+    maxExecutors: sum((stream) => stream.maxExecutors),
+    reserved: {
+      cores: sum((stream) => stream.reserved[0]?.expected?.cores ?? 0),
+      memory: sum((stream) => stream.reserved[0]?.expected?.memory ?? 0),
+    },
+  };
+  return {
+    streams: streams.length,
+    suspended: streams.length - running.length,
+    unknown,
+    calibrated: known.filter((stream) => stream.calibrated).length,
+    estimate: unknown > 0 && known.length === 0 ? null : estimate,
+  };
+}
+
+/** `Map.groupBy`, which Node 20 lacks. */
+export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, [T, ...T[]]> {
+  const groups = new Map<string, [T, ...T[]]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
