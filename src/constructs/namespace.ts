@@ -1,4 +1,4 @@
-import { ApiObject } from 'cdk8s';
+import { ApiObject, JsonPatch } from 'cdk8s';
 import { ApiResource, ConfigMap, Namespace, Role, RoleBinding, ServiceAccount } from 'cdk8s-plus-27';
 import { Construct } from 'constructs';
 import { jobSource } from '../files/job-source';
@@ -29,12 +29,16 @@ export class RefineNamespace extends Construct {
       automountToken: true,
     });
     const role = new Role(this, 'role', { metadata, rules: [DRIVER_RULE] });
-    new RoleBinding(this, 'binding', { metadata, role }).addSubjects(account);
+    const binding = new RoleBinding(this, 'binding', { metadata, role });
+    binding.addSubjects(account);
+    // The API server drops the account's empty API group, so with it every apply would find a difference.
+    ApiObject.of(binding).addJsonPatch(JsonPatch.remove('/subjects/0/apiGroup'));
 
     if (capacity?.cores ?? capacity?.memory) {
-      const memory = capacity.memory && `${toMiB(capacity.memory)}Mi`;
+      const cpu = capacity.cores && quantity(capacity.cores, 1000, ['', 'k', 'M', 'G']);
+      const memory = capacity.memory && quantity(toMiB(capacity.memory), 1024, ['Mi', 'Gi', 'Ti', 'Pi']);
       // No limits.cpu: that would refuse Spark's pods, which have none.
-      const hard = { 'requests.cpu': capacity.cores?.toString(), 'requests.memory': memory, 'limits.memory': memory };
+      const hard = { 'requests.cpu': cpu, 'requests.memory': memory, 'limits.memory': memory };
       new ApiObject(this, 'quota', {
         apiVersion: 'v1',
         kind: 'ResourceQuota',
@@ -44,4 +48,9 @@ export class RefineNamespace extends Construct {
     }
     new ConfigMap(this, 'job', { metadata: { name: JOB_CONFIG_MAP, namespace }, data: { ...jobSource() } });
   }
+}
+
+/** The API server stores a quantity in the largest unit that divides it, and any other spelling never looks applied. */
+function quantity(amount: number, base: number, [unit, ...larger]: readonly string[]): string {
+  return amount % base === 0 && larger.length > 0 ? quantity(amount / base, base, larger) : `${amount}${unit}`;
 }

@@ -1,4 +1,5 @@
 import type { StreamPlan } from '../plan/types';
+import { compareText } from '../profile/finding';
 
 export const JOB_CONFIG_MAP = 'refine-job';
 export const JOB_MOUNT = '/opt/refine';
@@ -20,6 +21,7 @@ export interface PodTemplate {
     readonly containers: readonly {
       readonly name: string;
       readonly env?: readonly { readonly name: string; readonly value?: string; readonly valueFrom?: object }[];
+      readonly resources: Record<string, never>;
       readonly securityContext: typeof SECURITY_CONTEXT;
       readonly volumeMounts?: readonly {
         readonly name: string;
@@ -38,14 +40,14 @@ export interface PodTemplate {
 export function podTemplate({ settings, program }: StreamPlan, role: 'driver' | 'executor'): PodTemplate {
   const { secretEnv = {}, secretMounts = {}, nodeSelector, priorityClassName, tolerations } = settings.kubernetes ?? {};
   const env = [
-    ...Object.entries(settings.env ?? {}).map(([name, value]) => ({ name, value: escapeVariables(value) })),
-    ...Object.entries(secretEnv).map(([name, secretKeyRef]) => ({ name, valueFrom: { secretKeyRef } })),
+    ...byName(settings.env ?? {}).map(([name, value]) => ({ name, value: escapeVariables(value) })),
+    ...byName(secretEnv).map(([name, secretKeyRef]) => ({ name, valueFrom: { secretKeyRef } })),
   ];
   const mounts = [
     ...(role === 'driver' && !program.main
       ? [{ name: 'job', mountPath: JOB_MOUNT, configMap: { name: JOB_CONFIG_MAP } }]
       : []),
-    ...Object.entries(secretMounts).map(([secretName, mountPath], index) => ({
+    ...byName(secretMounts).map(([secretName, mountPath], index) => ({
       name: `secret-${index}`,
       mountPath,
       secret: { secretName },
@@ -60,6 +62,8 @@ export function podTemplate({ settings, program }: StreamPlan, role: 'driver' | 
         {
           name: `spark-kubernetes-${role}`,
           env: orNone(env),
+          // Spark fills this in. The webhook adds the empty map, so without it every apply would find a difference.
+          resources: {},
           securityContext: SECURITY_CONTEXT,
           volumeMounts: orNone(volumeMounts),
         },
@@ -70,6 +74,11 @@ export function podTemplate({ settings, program }: StreamPlan, role: 'driver' | 
       volumes: orNone(mounts.map(({ mountPath, ...volume }) => volume)),
     },
   };
+}
+
+/** The operator restarts an application whose lists change order, so the order of a profile's keys must not show. */
+function byName<T>(map: Readonly<Record<string, T>>): [string, T][] {
+  return Object.entries(map).sort(([a], [b]) => compareText(a, b));
 }
 
 /** Kubernetes expands `$(NAME)` in a container's arguments and variables, and turns `$$` into `$`. */

@@ -4,7 +4,7 @@ import { DEFAULT_SCALAR_STYLE_RULES, dump, SCALAR_STYLE, type ScalarStyleRule } 
  * Go and PyYAML each read more as numbers than any one YAML schema does, and PyYAML gives `=` a type of its own. Text
  * around a Jinja expression may become anything.
  */
-const MISREAD = /^(?!\d+(m|Mi)$)[-+]?[\d._]|^=$|\{\{/;
+const MISREAD = /^(?!\d+(m|Mi)$)[-+]?[\d._]|^[-+]?[eE][-+]?\d+$|^=$|\{\{/;
 
 const quoteWhatOthersMisread: ScalarStyleRule = (layout) => {
   const { tag, value } = layout.node;
