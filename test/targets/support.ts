@@ -1,0 +1,21 @@
+import fc from 'fast-check';
+import { parseHour } from '../../src/plan/placeholders';
+import { fleetOf } from '../support';
+
+export const HOUR = parseHour('2024-02-09T08')!;
+export const SEEDED = { seed: 20240209, numRuns: 100 };
+
+/** The plan of a stream that has no errors. */
+export function validPlan(stream: object, platform?: object) {
+  const { streams, findings } = fleetOf([stream], platform);
+  expect(findings.filter(({ severity }) => severity === 'error')).toEqual([]);
+  return streams[0]!;
+}
+
+/** What a target's object is once it has been written: keys without a value are gone. */
+export const written = (value: unknown) => JSON.parse(JSON.stringify(value));
+
+const PIECES = [...`'"\\\`$!*?~#&|;<>()[]{}%=:-. \t\né🙂a1`, '$(id)', '${HOME}', '$$', '{{', '}}', '{%', '{#', '<CPS>'];
+
+/** Text made mostly of what shells and templates act on. */
+export const awkwardText = fc.string({ unit: fc.constantFrom(...PIECES), maxLength: 12 });
