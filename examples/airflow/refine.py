@@ -18,7 +18,7 @@ with DAG(
     catchup=False,
     template_searchpath=str(TEMPLATES),
     default_args={"retries": 2, "retry_delay": timedelta(minutes=5)},
-):
+) as dag:
     for template in sorted(TEMPLATES.glob("*.yaml")):
         SparkKubernetesOperator(
             task_id=template.stem,

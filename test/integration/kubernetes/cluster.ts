@@ -13,7 +13,7 @@ const KUBECTL = () => tool('kubernetes', 'bin/kubectl');
 const flags = (values: Record<string, string | number | boolean>) =>
   Object.entries(values).map(([name, value]) => `--${name}=${value}`);
 
-const list = (items: unknown[]) => JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
+const list = (items: unknown[]) => items.map((item) => JSON.stringify(item)).join('\n');
 
 export const documents = (text: string): any[] => parseAllDocuments(text).map((document) => document.toJS());
 

@@ -1,15 +1,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { expand } from '../support/expand';
 import { attempt, tool, waitFor } from '../support/processes';
 import { sparkEnv } from '../support/spark';
 import { API_SERVER, type Cluster } from './cluster';
 
 type Env = Record<string, string>;
-
-/** Kubernetes' rule for arguments and environment values: `$$` is `$`, and `$(NAME)` is a variable if one exists. */
-export const expand = (text: string, env: Env) =>
-  text.replace(/\$\$|\$\(([^)]*)\)/g, (match, name?: string) => (name === undefined ? '$' : (env[name] ?? match)));
 
 /** There is no cluster DNS, so the API server and the driver go by address. In a properties file the last line wins. */
 const withoutDns = (properties: string) =>

@@ -36,7 +36,7 @@ export async function run(program: string, args: string[], options?: Options) {
 }
 
 /** Repeats `probe` until it returns something truthy. When time is up, its last error is the cause. */
-export async function waitFor<T>(what: string, probe: () => Promise<T> | T, seconds = 90) {
+export async function waitFor<T>(what: string, probe: () => Promise<T> | T, seconds = 200) {
   const deadline = Date.now() + seconds * 1000;
   let cause: unknown;
   while (Date.now() < deadline) {

@@ -31,6 +31,7 @@ export class Yarn {
     ...sparkEnv(),
     PATH: `${tool('hadoop', 'bin')}:${sparkEnv().PATH}`,
     JAVA_HOME: javaHome(),
+    LANG: 'C.UTF-8',
     HADOOP_CONF_DIR: this.conf,
     SPARK_CONF_DIR: this.conf,
   };
@@ -61,9 +62,14 @@ export class Yarn {
     return { status, app, log: this.logs(id, 'application.driver.log').join('') };
   }
 
-  /** The applications that Spark itself has started. */
-  async sparkApplications(): Promise<any[]> {
-    return (await this.get('apps?applicationTypes=SPARK')).apps?.app ?? [];
+  /** The applications that Skein, or Spark itself, has started. */
+  async applications(type: 'skein' | 'SPARK'): Promise<any[]> {
+    return (await this.get(`apps?applicationTypes=${type}`)).apps?.app ?? [];
+  }
+
+  async kill(id: string) {
+    const headers = { 'content-type': 'application/json' };
+    await fetch(`${API}/apps/${id}/state`, { method: 'PUT', headers, body: JSON.stringify({ state: 'KILLED' }) });
   }
 
   /** One log file from each of an application's containers that has it. */

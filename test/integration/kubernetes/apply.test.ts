@@ -1,0 +1,90 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describeWithReferenceData, Fleet } from '../support/fleets';
+import { dataUnder } from '../support/hours';
+import { waitFor } from '../support/processes';
+import { Cluster, documents } from './cluster';
+
+jest.setTimeout(300_000);
+
+const objectsOf = (fleet: Fleet) => fleet.files('kubernetes').flatMap((path) => documents(readFileSync(path, 'utf8')));
+
+/** Values that a server may store in another form than they were sent in. */
+const emptyAndRoundValues = () =>
+  Fleet.of(
+    { targets: { kubernetes: { capacity: { cores: 2000, memory: '1.5Ti' } } }, defaults: dataUnder('s3a://lake') },
+    [
+      { name: 'small', tier: 'small', schedule: '@daily', env: { EMPTY: '' } },
+      { name: 'lists', kubernetes: { tolerations: [], nodeSelector: {}, imagePullSecrets: [], annotations: {} } },
+      { name: 'tolerant', kubernetes: { tolerations: [{ key: 'batch', value: '' }] }, env: { EMPTY: '' } },
+    ],
+  );
+
+describeWithReferenceData.each([
+  { title: 'a fleet of empty and round values', create: emptyAndRoundValues },
+  { title: 'the example fleet', create: Fleet.example },
+  { title: "Wikimedia's 220 streams", create: Fleet.reference },
+])('$title, on an empty cluster with the operator and its webhook', ({ create }) => {
+  let cluster: Cluster;
+  let fleet: Fleet;
+  let firstApply: { status: number | null; stdout: string; stderr: string };
+  const apply = () => cluster.tryKubectl(['apply', '--validate=strict', '--filename', join(fleet.dist, 'kubernetes')]);
+  const all = async (kind: string): Promise<any[]> => (await cluster.get(kind, '--all-namespaces')).items;
+
+  beforeAll(async () => {
+    fleet = await create();
+    cluster = new Cluster();
+    await cluster.start();
+    await cluster.startWebhook();
+    firstApply = await apply();
+  });
+
+  afterAll(() => cluster.stop());
+
+  test('applies in one go, without a warning', () => {
+    expect(firstApply).toMatchObject({ status: 0, stderr: '' });
+    expect(firstApply.stdout.match(/ created$/gm)).toHaveLength(objectsOf(fleet).length);
+  });
+
+  test('changes nothing when it is applied again', async () => {
+    const lines = (await apply()).stdout.trim().split('\n');
+    expect(lines).toEqual(
+      firstApply.stdout
+        .trim()
+        .replaceAll(/ created$/gm, ' unchanged')
+        .split('\n'),
+    );
+  });
+
+  test('has schedules that the operator takes, and the longest name leaves room for a run', async () => {
+    await cluster.kubectl(['delete', 'sparkapplications', '--all', '--all-namespaces', '--wait=false']);
+    const active = async () => (await all('scheduledsparkapplications')).filter(({ spec }) => !spec.suspend);
+    const [longest] = (await active()).sort((a, b) => b.metadata.name.length - a.metadata.name.length);
+    cluster.startOperator({ submit: false });
+    await waitFor('the schedules', async () => (await active()).every(({ status }) => status?.scheduleState));
+    expect(new Set((await active()).map(({ status }) => status.scheduleState))).toEqual(new Set(['Scheduled']));
+
+    await cluster.fire(longest.metadata);
+    const isRun = ({ metadata }: any) => metadata.ownerReferences[0].name === longest.metadata.name;
+    const run = await waitFor('a run', async () => (await all('sparkapplications')).find(isRun));
+    expect(run.metadata.name).toMatch(/-\d{19}$/);
+  });
+});
+
+describeWithReferenceData.each(['v2.2.1', 'v2.5.2'])('the CRDs of operator %s', (version) => {
+  test('take both fleets, and refuse an unknown field', async () => {
+    const cluster = new Cluster();
+    try {
+      await cluster.start(version);
+      const fleets = [await Fleet.example(), await Fleet.reference()];
+      const items = fleets.flatMap(objectsOf).filter(({ apiVersion }) => apiVersion.startsWith('sparkoperator'));
+      expect(items.length).toBeGreaterThan(220);
+      expect(await cluster.validate(items)).toMatchObject({ status: 0, stderr: '' });
+
+      const misspelt = { ...items[0], spec: { ...items[0].spec, schedul: 'hourly' } };
+      expect((await cluster.validate([misspelt])).stderr).toContain('unknown field "spec.schedul"');
+    } finally {
+      await cluster.stop();
+    }
+  });
+});
