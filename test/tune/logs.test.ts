@@ -4,7 +4,8 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { readLogs, type Progress } from '../../src/tune/logs';
 import { MAX_EVENT_BYTES } from '../../src/tune/logs/replay';
-import { eventsOf, fixture, folderWith, logText, named } from './support';
+import { folderWith } from '../support';
+import { eventsOf, fixture, logText, named } from './support';
 
 const events = eventsOf('straggler-3.5.gz');
 const text = logText(events);
@@ -12,7 +13,7 @@ const lz4 = readFileSync(fixture('lost-shuffle-3.5.lz4'));
 const zstd = readFileSync(fixture('lost-shuffle-4.zstd'));
 const half = (data: Buffer) => data.subarray(0, data.length >> 1);
 
-async function read(files: Record<string, string | Uint8Array>) {
+async function read(files: Record<string, string | Buffer>) {
   const { runs, skipped } = await readLogs([folderWith(files)]);
   return { runs, reasons: Object.fromEntries(skipped.map(({ log, reason }) => [basename(log), reason])) };
 }
@@ -116,7 +117,7 @@ describe('forms of a log', () => {
   });
   const rolling = Object.fromEntries([...parts, ['eventlog_v2_app/appstatus_app', '']]);
 
-  test.each<[string, Record<string, string | Uint8Array>]>([
+  test.each<[string, Record<string, string | Buffer>]>([
     ['rolling, in more than nine parts', { ...rolling, 'eventlog_v2_app/.appstatus_app.crc': 'crc' }],
     ['compressed under a name that does not say so', { app: gzipSync(text) }],
     ['with CRLF and no final line break', { app: text.trimEnd().replaceAll('\n', '\r\n') }],
@@ -168,7 +169,7 @@ describe('forms of a log', () => {
 describe('a log that cannot count is named with the cause, and the others still count', () => {
   const flipped = (data: Buffer, at: number) => Buffer.from(data).fill(~data[at], at, at + 1);
 
-  test.each<[string, string | Uint8Array, RegExp]>([
+  test.each<[string, string | Buffer, RegExp]>([
     ['empty', '', /is empty/],
     ['notes.txt', 'hello', /not a Spark event log/],
     ['cut', half(Buffer.from(text)), /cut short/],

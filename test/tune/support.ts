@@ -1,7 +1,8 @@
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { GiB, MiB } from '../../src/profile/units';
+import type { Run, Sample } from '../../src/tune/run';
 
 export const fixture = (name: string) => join(__dirname, 'fixtures', name);
 
@@ -17,15 +18,47 @@ export const logText = (events: readonly unknown[]) => events.map((event) => `${
 
 export const named = (name: string) => (event: any) => event.Event.endsWith(name);
 
-const folders: string[] = [];
-afterAll(() => folders.forEach((folder) => rmSync(folder, { recursive: true, force: true })));
+/** An hour that goes just as the built-in ratios expect. */
+export function sampleOf(megabytes: number, changes: Partial<Sample> = {}): Sample {
+  const inputBytes = megabytes * MiB;
+  const tasks = Math.ceil((megabytes * 1.5) / 60);
+  const partition = (inputBytes * 1.5) / tasks;
+  return {
+    label: null,
+    inputBytes,
+    inputFiles: 2,
+    inputRecords: inputBytes / 100,
+    shuffleBytes: inputBytes * 1.5,
+    outputBytes: inputBytes * 1.5,
+    outputFiles: tasks,
+    outputRecords: inputBytes / 100,
+    tasks,
+    widestStageTasks: tasks,
+    taskMemoryBytes: partition * 12.5,
+    taskShuffleBytes: partition,
+    spillBytes: 0,
+    shuffleSpillBytes: 0,
+    skew: 1,
+    largestTaskOutputBytes: partition,
+    taskSeconds: megabytes,
+    outOfMemory: [],
+    ...changes,
+  };
+}
 
-export function folderWith(files: Record<string, string | Uint8Array>): string {
-  const folder = mkdtempSync(join(tmpdir(), 'tune é '));
-  folders.push(folder);
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), content);
-  }
-  return folder;
+export function runOf(samples: Sample[], changes: Partial<Run> = {}): Run {
+  return {
+    log: 'log',
+    id: 'app',
+    stream: 'shop.view',
+    sparkVersion: '3.5.5',
+    outcome: 'succeeded',
+    seconds: 100,
+    steps: {},
+    advisoryBytes: undefined,
+    worker: { role: 'executors', cores: 2, heapBytes: 3.75 * GiB, overheadBytes: 384 * MiB },
+    executors: { reserved: 4, used: 4, reservedCoreSeconds: 800, usedCoreSeconds: 400 },
+    samples,
+    ...changes,
+  };
 }

@@ -1,3 +1,4 @@
+import { setsItself } from '../../plan/checks/check';
 import { MAX_INPUT_PER_CORE } from '../../plan/checks/sizing';
 import { estimateHour } from '../../plan/estimate';
 import { containerBytes } from '../../plan/resources';
@@ -31,6 +32,8 @@ const tier: Rule = function* ({ plan, replan }) {
   // A tier of the platform's own may carry more than sizes, such as a pool of machines.
   if (!plan.peak || plan.tier !== plan.baseTier) return;
   const isTooSmall = coresFor(peakBytes(plan)) > coreCeiling(plan);
+  // No tier lifts a ceiling that the stream sets itself.
+  if (isTooSmall && plan.resources.executors && setsItself(plan, ['executors', 'max'])) return;
   const hour = `a peak hour of ${formatSize(peakBytes(plan))}`;
   for (const name of isTooSmall ? ['adaptive', 'large'] : ['small', 'adaptive']) {
     const edits = [{ path: ['tier'], value: name }];
