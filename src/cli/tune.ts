@@ -4,6 +4,7 @@ import { formatSize, MiB, parseSize } from '../profile/units';
 import { tuneFleet } from '../tune/fleet';
 import { readLogs, type Progress, type SkippedLog } from '../tune/logs';
 import { jsonReport, textReport, type Result } from '../tune/report';
+import { writeTunings } from '../tune/write';
 import { findStream, openFleet } from './fleet';
 import { reportFindings, UsageError, type CommonOptions } from './report';
 
@@ -23,7 +24,6 @@ export async function tune(paths: readonly string[], options: TuneOptions): Prom
 
   let result: Result;
   if (options.write) {
-    const { writeTunings } = await import('../tune/write.js');
     result = withWorkFolder(options.profiles, (work) => {
       // The profiles are read again, since another run may have changed them in the meantime.
       const tuned = tuneFleet(openFleet(options), logs.runs, settings);

@@ -64,7 +64,7 @@ function summarize(actions: readonly Action[]): Sample {
   const stages = actions.flatMap((action) => action.stages);
   const write = actions.findLast((action) => action.writes);
   const writer = maxBy(write?.stages.toReversed() ?? [], (stage) => stage.outputBytes);
-  const hungriest = maxBy(stages, (stage) => stage.hungriest.memoryBytes)?.hungriest;
+  const hungriest = maxBy(write?.stages ?? stages, (stage) => stage.hungriest.memoryBytes)?.hungriest;
   // A job may read its input several times: to infer a schema, to count, to sample.
   const scan = maxBy(actions, (action) => action.total('size of files read'));
   return {

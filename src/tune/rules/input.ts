@@ -19,7 +19,7 @@ const inputSize: Rule = function* ({ plan, measured }) {
     edits,
     evidence: `the median of ${hours(measured)} is ${formatSize(typicalBytes)}`,
     isFact: true,
-    shrinks: size ? typicalBytes < size : measured.samples.succeeded === 0,
+    shrinks: typicalBytes < (size ?? 0),
   };
 };
 

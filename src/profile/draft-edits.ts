@@ -1,0 +1,29 @@
+import { editDocuments, type Edit } from './edit';
+import type { Origin } from './profile';
+import { rewrite } from './text';
+
+/** A file after its edits: `text` for `loadProfiles` to try, and `bytes` to save, in the form that the file had. */
+export interface Draft {
+  readonly text: string;
+  readonly bytes: Buffer;
+}
+
+/** Applies edits to profiles in memory, and gives a draft of each file that has any. */
+export function draftEdits(changes: readonly { origin: Origin; edits: readonly Edit[] }[]): Map<string, Draft> {
+  const files = new Map<string, Map<number, readonly Edit[]>>();
+  for (const { origin, edits } of changes.filter((change) => change.edits.length > 0)) {
+    const { file } = origin.locate([]);
+    files.set(file, (files.get(file) ?? new Map<number, readonly Edit[]>()).set(origin.document ?? 0, edits));
+  }
+  return new Map([...files].map(([file, documents]) => [file, rewrite(file, (text) => edit(file, text, documents))]));
+}
+
+function edit(file: string, text: string, edits: ReadonlyMap<number, readonly Edit[]>): string {
+  try {
+    // The editor knows only line ends that hold a line feed.
+    if (text.includes('\n') || !text.includes('\r')) return editDocuments(text, edits);
+    return editDocuments(text.replaceAll('\r', '\n'), edits).replaceAll('\n', '\r');
+  } catch (error) {
+    throw new Error(`no file was changed, because ${file} cannot be edited: ${(error as Error).message}`);
+  }
+}
