@@ -2,8 +2,7 @@ process.env.CDK8S_CHECK_UPGRADE = 'false';
 
 const typescript = {
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2023' } }] },
-  // Node's rules make a lazy import name the compiled file.
-  moduleNameMapper: { '^(\\.\\.?/.*)\\.js$': ['$1.js', '$1'] },
+
   roots: ['<rootDir>/test'],
 };
 

@@ -1,12 +1,17 @@
-// A plain cdk8s app with one chart for each stream. It is handed the finished documents, so it only has to write them.
-import { mkdirSync, readFileSync } from 'node:fs';
+// A plain cdk8s app with one chart for each stream. It reads the same profiles and writes the same documents, but it is
+// handed those ready-made: it validates, sizes and checks nothing.
+import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { ApiObject, App, Chart, Yaml } from 'cdk8s';
 
-const [documents, outdir] = process.argv.slice(2);
-const app = new App({ outdir: `${outdir}/kubernetes` });
-mkdirSync(`${outdir}/skein`, { recursive: true });
-for (const document of JSON.parse(readFileSync(documents, 'utf8'))) {
-  if (document.kind) new ApiObject(new Chart(app, document.metadata.name), 'job', document);
-  else Yaml.save(`${outdir}/skein/${document.name}.yaml`, [document]);
+const documents = JSON.parse(readFileSync('documents.json', 'utf8'));
+const app = new App({ outdir: 'out/kubernetes' });
+mkdirSync('out/skein', { recursive: true });
+
+const platform = new Chart(app, 'platform');
+for (const object of documents.platform) new ApiObject(platform, object.kind, object);
+for (const file of readdirSync('profiles/streams')) {
+  const name = Yaml.load(`profiles/streams/${file}`)[0].name.replaceAll('.', '-');
+  new ApiObject(new Chart(app, name), 'job', documents[name]);
+  Yaml.save(`out/skein/${name}.yaml`, [documents[`skein ${name}`]]);
 }
 app.synth();

@@ -47,7 +47,7 @@ function commandsFor(folder, count) {
     synth: [...refine, 'synth', '--out', 'out'],
     helm: [join(root, '.tools/helm/bin/helm'), 'template', join(root, 'bench/helm'), '--values', 'values.json'],
     ...(count <= PLAIN_LIMIT && {
-      cdk8s: [process.execPath, join(root, 'bench/plain-cdk8s.mjs'), 'documents.json', 'out'],
+      cdk8s: [process.execPath, join(root, 'bench/plain-cdk8s.mjs')],
     }),
     plan: [...refine, 'plan'],
     diff: [...refine, 'diff', 'base'],
@@ -65,7 +65,8 @@ function checkSameDocuments(folder, commands) {
   const written = byName(files.flatMap((path) => loadAll(readFileSync(join(folder, 'out', path), 'utf8'))));
   deepStrictEqual(rendered.size, written.size);
   for (const [name, document] of written) deepStrictEqual(rendered.get(name), document);
-  writeFileSync(join(folder, 'documents.json'), JSON.stringify([...written.values()]));
+  const platform = loadAll(readFileSync(join(folder, 'out/kubernetes/00-platform.k8s.yaml'), 'utf8'));
+  writeFileSync(join(folder, 'documents.json'), JSON.stringify({ platform, ...Object.fromEntries(written) }));
 }
 
 execFileSync(join(root, 'scripts/install-tools'), ['helm'], { stdio: 'inherit' });

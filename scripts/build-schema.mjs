@@ -38,6 +38,7 @@ function expand(source, { optional, editor }) {
   else if (fallback !== undefined) schema.default = fallback;
   if (optional && schema.type) schema.type = [schema.type, 'null'].flat();
   if (optional && schema.enum) schema.enum = [...schema.enum, null];
+  if (!editor) delete schema.description;
   return editor ? forEditors(schema) : schema;
 }
 
@@ -53,8 +54,33 @@ const ajv = new Ajv({
   messages: false,
   strict: false,
   validateFormats: false,
+  inlineRefs: false,
   code: { source: true },
 });
+const sharedKeys = new Map();
+
+/** Streams, tiers and defaults have the same keys. One function for each keeps the validators quick to load. */
+function withSharedKeys(schema) {
+  const share = (child) => {
+    if (!child.properties && !child.items && !child.additionalProperties) return child;
+    const text = JSON.stringify(child);
+    if (!sharedKeys.has(text)) {
+      const shared = withSharedKeys(child);
+      sharedKeys.set(text, { $ref: `key${sharedKeys.size}` });
+      ajv.addSchema(shared, sharedKeys.get(text).$ref);
+    }
+    return sharedKeys.get(text);
+  };
+  const { properties, additionalProperties } = schema;
+  return {
+    ...schema,
+    ...(properties && {
+      properties: Object.fromEntries(Object.entries(properties).map(([key, child]) => [key, share(child)])),
+    }),
+    ...(additionalProperties && { additionalProperties: share(additionalProperties) }),
+  };
+}
+
 const shapes = {};
 mkdirSync('schema', { recursive: true });
 for (const [name, type] of Object.entries({ platform: 'PlatformProfile', stream: 'StreamProfile' })) {
@@ -64,7 +90,7 @@ for (const [name, type] of Object.entries({ platform: 'PlatformProfile', stream:
   };
   writeFileSync(`schema/${name}.schema.json`, JSON.stringify(forEditor, null, 2) + '\n');
   shapes[name] = expand(definitions[type], { editor: false });
-  ajv.addSchema(shapes[name], name);
+  ajv.addSchema(withSharedKeys(shapes[name]), name);
 }
 const validators = standalone(ajv, { platform: 'platform', stream: 'stream' });
 writeFileSync(

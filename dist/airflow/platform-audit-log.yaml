@@ -39,6 +39,7 @@ spec:
                   secretKeyRef:
                     name: audit-log
                     key: redaction-key
+            resources: {}
             securityContext:
               allowPrivilegeEscalation: false
               capabilities:
@@ -72,6 +73,7 @@ spec:
                   secretKeyRef:
                     name: audit-log
                     key: redaction-key
+            resources: {}
             securityContext:
               allowPrivilegeEscalation: false
               capabilities:

@@ -90,8 +90,7 @@ roleRef:
   kind: Role
   name: refine-spark
 subjects:
-  - apiGroup: ""
-    kind: ServiceAccount
+  - kind: ServiceAccount
     name: refine-spark
     namespace: refine
 ---
@@ -104,9 +103,9 @@ metadata:
   namespace: refine
 spec:
   hard:
-    limits.memory: 1048576Mi
+    limits.memory: "1Ti"
     requests.cpu: "400"
-    requests.memory: 1048576Mi
+    requests.memory: "1Ti"
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -116,16 +115,852 @@ metadata:
   name: refine-job
   namespace: refine
 data:
-  refine.py: |
-    """Turns an hour of raw events into Parquet."""
+  commit.py: |
+    """Replaces an hour's folder so that neither a crash nor an overlapping run leaves a wrong hour marked complete.
+
+    Each run works in a hidden folder of its own beside the hour. There is no lock, because a killed run would keep it.
+    Instead, a run renames every other run's folder before it touches the hour, which leaves them nothing to publish.
+    """
+
+    from __future__ import annotations
+
+    import json
+    from contextlib import suppress
+    from typing import Any
+    from uuid import uuid4
+
+    from py4j.protocol import Py4JJavaError
+
+    from errors import RefineError
+    from storage import Location
+
+    MARKER = "_SUCCESS"
+    MARKER_VERSION = 1
+
+
+    def read_marker(output: Location) -> dict[str, Any] | None:
+        """The hour's marker, or None if it has none that this job wrote."""
+        if not (output / MARKER).exists():
+            return None
+        try:
+            marker: dict[str, Any] = json.loads((output / MARKER).read())
+            newer = marker["refineMarkerVersion"] > MARKER_VERSION
+        except (ValueError, KeyError, TypeError):
+            return None
+        if newer:
+            raise RefineError(f"{output / MARKER} was written by a newer cdk8s-refine; upgrade, or delete that file")
+        return marker
+
+
+    class Attempt:
+        """One run's try at one hour. Fill `staged`, then call `publish`; call `discard` whatever happens."""
+
+        def __init__(self, output: Location) -> None:
+            self._output = output
+            # A leading dot, because Spark takes an underscore name that holds "=" for a partition.
+            self._attempts = output.parent / f".refine-{output.name}"
+            self._folder = self._attempts / uuid4().hex
+            self.staged = self._folder / "new"
+            self.scratch = self._folder / "scratch"
+
+        def recover(self) -> None:
+            """Puts the previous hour back if a run was killed after moving it aside."""
+            if self._output.exists():
+                return
+            for other in self._attempts.children():
+                if (other / "old").exists():
+                    other.move_to(self._folder)
+                    self.discard()
+                    return
+
+        def begin(self) -> None:
+            (self._folder / "claim").write("")
+
+        def overtaken(self) -> bool:
+            """Spark's tasks make a renamed folder anew, with part of the hour in it. Only the claim does not come back."""
+            return not (self._folder / "claim").exists()
+
+        def publish(self, facts: dict[str, Any]) -> None:
+            (self._folder / "new.marker").write(json.dumps({"refineMarkerVersion": MARKER_VERSION, **facts}, indent=2))
+            self._check_claim()
+            others = [self._shut_out(other) for other in self._attempts.children() if other.name != self._folder.name]
+            self._check_claim()
+            # The marker leaves first and arrives last, because an object store moves a folder file by file.
+            if (self._output / MARKER).exists():
+                (self._output / MARKER).move_to(self._folder / "old.marker")
+            if self._output.exists():
+                self._output.move_to(self._folder / "old")
+            self._install("new")
+            for other in others:
+                other.delete()
+
+        def discard(self) -> None:
+            if (self._folder / "old").exists() and not self._output.exists():
+                self._install("old")
+            self._folder.delete()
+            # This fails, as it should, while another run has its folder there.
+            with suppress(Py4JJavaError):
+                self._attempts.delete(recursive=False)
+
+        def _check_claim(self) -> None:
+            if self.overtaken():
+                raise RefineError("another run published this hour first")
+
+        def _shut_out(self, other: Location) -> Location:
+            renamed = self._attempts / uuid4().hex
+            try:
+                other.move_to(renamed)
+            except (OSError, Py4JJavaError):
+                if other.exists():
+                    raise
+            return renamed
+
+        def _install(self, version: str) -> None:
+            marker = self._folder / f"{version}.marker"
+            (self._folder / version).move_to(self._output)
+            if version == "new" or marker.exists():
+                marker.move_to(self._output / MARKER)
+  deduplication.py: |
+    """Keeps one event of each key. Rows here and in `layout` have two columns: `event`, and its unique number `row`."""
+
+    from __future__ import annotations
+
+    from pyspark.sql import Column, DataFrame, Window
+    from pyspark.sql import functions as F
+    from pyspark.sql.types import DataType, MapType, NullType, StringType, StructType
+
+
+    def field(rows: DataFrame, path: str) -> tuple[Column, DataType]:
+        """An event's field and its type. It is null if the hour's inferred schema lacks it, as no event has it then."""
+        value, kind = F.col("event"), rows.schema["event"].dataType
+        for name in path.split("."):
+            if isinstance(kind, StructType) and name in kind.names:
+                kind = kind[name].dataType
+            elif isinstance(kind, MapType):
+                kind = kind.valueType
+            else:
+                return F.lit(None).cast("string"), NullType()
+            value = value[name]
+        return value, kind
+
+
+    def with_keys(rows: DataFrame, paths: list[str]) -> tuple[DataFrame, list[str]]:
+        """Adds a column for each part of the key, then one that gives an event with a part missing a key of its own."""
+        parts = [field(rows, path)[0] for path in paths]
+        keyless = F.greatest(F.lit(False), *(part.isNull() for part in parts))
+        keys = {f"key{index}": part for index, part in enumerate([*parts, F.when(keyless, F.col("row"))])}
+        return rows.select("*", *(part.alias(name) for name, part in keys.items())), list(keys)
+
+
+    def keep_one(rows: DataFrame, keys: list[str], latest: str | None) -> DataFrame:
+        """Shuffles by the keys, unless the rows are already partitioned by some of them. Ties go to the first one read."""
+        order = [_recency(*field(rows, latest)).desc()] if latest else []
+        rank = F.row_number().over(Window.partitionBy(*keys).orderBy(*order, "row"))
+        return rows.withColumn("rank", rank).where("rank = 1").select("event", "row")
+
+
+    def _recency(value: Column, kind: DataType) -> Column:
+        """As text, 00:00:01Z sorts after 00:00:01.5Z, and offsets sort wrongly too. UTC without its Z sorts rightly."""
+        if not isinstance(kind, StringType):
+            return value
+        # Parsing every time would take a tenth of the job's CPU.
+        in_utc = F.date_format(value.cast("timestamp"), "yyyy-MM-dd'T'HH:mm:ss.SSSSSS")
+        return F.when(value.endswith("Z"), F.substring_index(value, "Z", 1)).otherwise(F.coalesce(in_utc, value))
+  errors.py: |
+    """Failures, as the reader of a log needs them."""
+
+    from __future__ import annotations
+
+    import traceback
+
+    from py4j.protocol import Py4JJavaError
+
+
+    class RefineError(Exception):
+        """A failure whose message says all that the reader needs."""
+
+
+    def causes(error: Py4JJavaError) -> list[str]:
+        """The first line of each Java exception in the chain, outermost first."""
+        lines, cause = [], error.java_exception
+        while cause is not None:
+            lines.append(cause.toString().split("\n")[0])
+            cause = cause.getCause()
+        return lines
+
+
+    def explain(error: Exception) -> str:
+        """A line or two on the failure. One that we did not foresee also leaves its trace in the log."""
+        if isinstance(error, RefineError):
+            return str(error)
+        traceback.print_exc()
+        return "\n  ".join(causes(error)[-2:]) if isinstance(error, Py4JJavaError) else str(error).strip().split("\n")[0]
+  file_size.py: |
+    """`targetFileSize`: the number of partitions that gives Parquet files of a wanted size."""
+
+    from __future__ import annotations
+
+    from math import ceil
+
+    from pyspark.sql import DataFrame, SparkSession
+
+    from storage import Location
+    from writing import count_rows, write_events
+
+    FEWEST_SAMPLE_ROWS = 100
+    MOST_SAMPLE_ROWS = 500_000
+    TOLERANCE = 0.15
+    MOST_CORRECTIONS = 2
+
+
+    def files_for(total_bytes: int, target_bytes: int) -> int:
+        """The number of files whose mean size is nearest the target."""
+        more = max(1, ceil(total_bytes / target_bytes))
+        return min((max(1, more - 1), more), key=lambda files: abs(total_bytes / files - target_bytes))
+
+
+    class FileSizer:
+        def __init__(self, spark: SparkSession, scratch: Location, input_bytes: int) -> None:
+            self._spark = spark
+            self._scratch = scratch
+            self._input_bytes = max(1, input_bytes)
+            self._tried: list[int] = []
+
+        def estimate(self, rows: DataFrame, target_bytes: int) -> int:
+            """Writes about one file's worth of rows, since a small file compresses worse than a large one."""
+            count, total_bytes = rows.count(), 0
+            if count:
+                wanted = max(FEWEST_SAMPLE_ROWS, min(MOST_SAMPLE_ROWS, count * target_bytes // self._input_bytes))
+                write_events(rows.sample(min(1.0, wanted / count), seed=1).repartition(1), self._scratch)
+                sample_bytes = sum(file.bytes for file in self._scratch.data_files())
+                total_bytes = sample_bytes * count // count_rows(self._spark, self._scratch)
+            self._tried = [files_for(total_bytes, target_bytes)]
+            return self._tried[0]
+
+        def correction(self, written: Location, target_bytes: int) -> int | None:
+            """A better count, if the files missed: compression depends on which rows meet, and a sample cannot show it."""
+            sizes = [file.bytes for file in written.data_files()]
+            better = files_for(sum(sizes), target_bytes)
+            near = abs(sum(sizes) / len(sizes) / target_bytes - 1) <= TOLERANCE
+            if near or better in self._tried or len(self._tried) > MOST_CORRECTIONS:
+                return None
+            self._tried.append(better)
+            return better
+  hour.py: |
+    """Refines one hour of one source into a staging folder, and works out the facts for its marker."""
+
+    from __future__ import annotations
+
+    import re
+    from dataclasses import dataclass, replace
+    from typing import Any
+
+    from py4j.protocol import Py4JJavaError
+    from pyspark.sql import DataFrame, SparkSession
+    from pyspark.sql import functions as F
+
+    from commit import Attempt
+    from errors import RefineError, causes
+    from file_size import FileSizer
+    from layout import Layout
+    from options import Options, Step
+    from source import Source
+    from storage import File, Location
+    from writing import count_rows, write_events, write_lines
+
+    CORRUPT_FOLDER = "_corrupt"
+
+
+    @dataclass(frozen=True)
+    class Refinement:
+        spark: SparkSession
+        options: Options
+        steps: list[Step]
+        label: str
+        folder: Location
+        files: list[File]
+        attempt: Attempt
+
+        def stage(self) -> dict[str, Any]:
+            try:
+                return self._stage()
+            except Py4JJavaError as error:
+                if self.options.format == "json" and causes(error)[-1].startswith(("java.io.", "java.util.zip.")):
+                    self._fail_on_damaged_file()
+                raise
+
+        def _fail_on_damaged_file(self) -> None:
+            """Spark 3 does not say which file ended too soon, so try each."""
+            self._describe("Look for a damaged file in")
+            for path in (self.folder / file.name for file in self.files):
+                try:
+                    self.spark.read.text(path.pattern).count()
+                except Py4JJavaError as error:
+                    raise RefineError(f"{path} is truncated or cannot be read: {causes(error)[-1]}") from None
+
+        def _stage(self) -> dict[str, Any]:
+            self._describe("Read the schema of")
+            source = Source(self.spark, self.folder, self.files, self.options)
+            # An hour without a schema has nothing to write, but it may still have corrupt records.
+            written = self._write_hour(source) if source.schema.fields else 0
+            self.attempt.staged.make_folder()
+
+            self._describe("Count the records of")
+            tally = source.tally(anything_written=written > 0)
+            corrupt_files = self._set_aside(source) if tally.corrupt else {}
+            self._describe("Name the unknown fields of")
+            unknown_fields = source.unknown_fields() if tally.with_unknown_fields else {}
+            if not source.schema.fields and tally.read > tally.corrupt:
+                raise RefineError(f"no record in {self.folder} has a field to infer a schema from; set input.schema")
+            if tally.read - tally.corrupt < written:
+                raise RefineError(f"{written} rows were written from {tally.read} records: the input changed meanwhile")
+
+            parquet = self.attempt.staged.data_files()
+            return {
+                "input": {"path": str(self.folder), "files": [file._asdict() for file in self.files]},
+                "rows": {
+                    "read": tally.read,
+                    "corrupt": sum(corrupt_files.values()),
+                    "duplicates": tally.read - tally.corrupt - written if self.options.deduplicate_by else 0,
+                    "written": written,
+                    "withUnknownFields": tally.with_unknown_fields,
+                },
+                "unknownFields": unknown_fields,
+                "corruptFiles": corrupt_files,
+                "output": {
+                    "tasks": len({re.sub(r"^(part-\d+).*", r"\1", file.name) for file in parquet}),
+                    "files": len(parquet),
+                    "bytes": sum(file.bytes for file in parquet),
+                },
+            }
+
+        def _write_hour(self, source: Source) -> int:
+            """Writes the Parquet files, and returns the number of rows in them."""
+            sizer = FileSizer(self.spark, self.attempt.scratch, sum(file.bytes for file in self.files))
+            layout = Layout(self.spark, self.options, sizer.estimate)
+            *earlier, last = self.steps
+            self._write(layout.arrange(source, self.steps))
+
+            while last.target_bytes and last.method != "coalesce":
+                count = sizer.correction(self.attempt.staged, last.target_bytes)
+                if count is None:
+                    break
+                self._write(layout.arrange(source, [*earlier, replace(last, target_bytes=None, partitions=count)]))
+            return count_rows(self.spark, self.attempt.staged)
+
+        def _write(self, rows: DataFrame) -> None:
+            self._describe(f"{', then '.join(step.title for step in self.steps)}: write", phase="write")
+            # The steps size their partitions to fit. The writer's limit keeps the promise if one still overflows.
+            write_events(rows, self.attempt.staged, self.steps[-1].max_records)
+            self._describe("Count the rows written for")
+
+        def _set_aside(self, source: Source) -> dict[str, int]:
+            """Keeps the corrupt records beside the hour, or fails if there are too many. Returns each file's count."""
+            self._describe("Find the corrupt records of")
+            corrupt = source.corrupt_records().cache()
+            example = F.min(F.struct("fault", F.substring("line", 1, 200)))
+            by_file = corrupt.groupBy("file").agg(F.count("*"), example).orderBy("file").collect()
+            counts = {source.file_name(file): count for file, count, _ in by_file}
+            if sum(counts.values()) > self.options.max_corrupt_records:
+                details = "".join(
+                    f"\n  {self.folder}/{source.file_name(file)} has {count}; this one {fault}: {line!r}"
+                    for file, count, (fault, line) in by_file[:10]
+                )
+                raise RefineError(
+                    f"corrupt records: {sum(counts.values())}, where {self.options.max_corrupt_records} are allowed. "
+                    f"Repair the files or the schema, or raise input.maxCorruptRecords to set them aside.{details}"
+                )
+            write_lines(corrupt, self.attempt.staged / CORRUPT_FOLDER)
+            return counts
+
+        def _describe(self, action: str, phase: str = "prepare") -> None:
+            self.spark.sparkContext.setJobDescription(f"{action} {self.label}")
+            self.spark.sparkContext.setLocalProperty("spark.refine.phase", phase)
+  layout.py: |
+    """Carries out the repartition steps and the deduplication between them, with as few shuffles as give that layout."""
+
+    from __future__ import annotations
+
+    from dataclasses import dataclass, replace
+    from typing import Any, Callable, cast
+
+    from pyspark import __version__ as spark_version
+    from pyspark.sql import DataFrame, SparkSession
+    from pyspark.sql import functions as F
+
+    from deduplication import field, keep_one, with_keys
+    from options import Options, Step
+    from packing import Packing, partitions_for
+    from source import Source
+
+
+    @dataclass(frozen=True)
+    class Layout:
+        spark: SparkSession
+        options: Options
+        # The number of partitions that gives these rows files of that many bytes.
+        count_for_size: Callable[[DataFrame, int], int]
+
+        def arrange(self, source: Source, steps: list[Step]) -> DataFrame:
+            """The rows to write, partitioned as their files should be."""
+            at_read = [step for step in steps if step.at == "read"]
+            # Only the write follows the last step, and on Spark 3 a cache there would stop AQE from merging.
+            at_write = [*(step for step in steps[:-1] if step.at == "write"), replace(steps[-1], cache=False)]
+            records = source.records()
+            # Parsing is the costly part of reading, so a step that does not look at the events comes before it.
+            while at_read and not at_read[0].fields and not at_read[0].target_bytes:
+                records = self._apply(at_read.pop(0), records)
+            # A range reads its rows twice in one action. They would be observed twice, unless a count comes first.
+            observe = not any(step.method == "range" and (step.partitions or step.keep) for step in steps)
+            rows = source.events(records, observe)
+            for step in at_read:
+                rows = self._apply(step, rows)
+            if self.options.deduplicate_by:
+                rows = self._deduplicate(at_write.pop(0), rows)
+            for step in at_write:
+                rows = self._apply(step, rows)
+            return rows
+
+        def _apply(self, step: Step, rows: DataFrame) -> DataFrame:
+            fields = [f"field{index}" for index in range(len(step.fields))]
+            named = rows.select("*", *(field(rows, path)[0].alias(name) for path, name in zip(step.fields, fields)))
+            moved = self._repartition(step, named, rows, fields, identity=["row"])
+            return _finish(step, moved.select(*rows.columns))
+
+        def _deduplicate(self, step: Step, rows: DataFrame) -> DataFrame:
+            """Deduplication and the step after it: in one shuffle if that step keeps an event's copies together."""
+            by, latest = self.options.deduplicate_by, self.options.keep_latest
+            keyed, keys = with_keys(rows, by)
+            unique = keep_one(keyed.repartition(*keys), keys, latest)
+            if step.method == "rebalance":
+                return _finish(step, unique)
+            if step.method == "coalesce" or not set(step.fields) <= set(by):
+                return self._apply(step, unique)
+            moved = self._repartition(step, keyed, unique, [keys[by.index(path)] for path in step.fields], identity=keys)
+            return _finish(step, keep_one(moved, keys + ["slot"] * ("slot" in moved.columns), latest))
+
+        def _repartition(
+            self, step: Step, rows: DataFrame, counted: DataFrame, fields: list[str], identity: list[str]
+        ) -> DataFrame:
+            """Moves `rows`, sized for those that will be left (`counted`). Rows of one `identity` stay together."""
+            if step.method == "rebalance":
+                return self._rebalance(rows)
+
+            self.spark.sparkContext.setJobDescription(f"Size the step {step.title}")
+            if step.method == "hash" and step.max_records:
+                values = counted.select(F.xxhash64(*(field(counted, path)[0] for path in step.fields)).alias("value"))
+                packing = Packing(self.spark, values, counted.count(), step.max_records)
+                slotted = packing.with_slots(rows, F.xxhash64(*fields), F.xxhash64(*identity))
+                return slotted.repartition(packing.partitions, "slot")
+
+            count = self._partition_count(step, counted)
+            if step.method == "coalesce":
+                return rows.coalesce(count)
+            if step.method == "number":
+                return rows.repartition(count) if identity == ["row"] else rows.repartition(count, *identity)
+            if step.method == "hash":
+                return rows.repartition(count, *fields)
+            # Under a maximum, a boundary may have to fall inside a value.
+            return rows.repartitionByRange(count, *fields, *(identity if step.max_records else []))
+
+        def _rebalance(self, rows: DataFrame) -> DataFrame:
+            """By a column, because round robin sorts first. AQE merges either shuffle, but splits only the hint's."""
+            if spark_version < "3.3" or self.spark.conf.get("spark.sql.adaptive.enabled") != "true":
+                return rows.repartition("row")
+            if spark_version >= "4":
+                return rows.hint("rebalance", "row")
+            # Before Spark 4, Python cannot hand a column to a hint.
+            column = cast(Any, self.spark._jvm).PythonUtils.toSeq([F.col("row")._jc.expr()])
+            return DataFrame(rows._jdf.hint("rebalance", column), self.spark)
+
+        def _partition_count(self, step: Step, rows: DataFrame) -> int:
+            if step.max_records:
+                return partitions_for(rows.count(), step.max_records)
+            if step.target_bytes:
+                return self.count_for_size(rows, step.target_bytes)
+            return step.partitions or max(1, int(rows._jdf.queryExecution().toRdd().getNumPartitions()))
+
+
+    def _finish(step: Step, rows: DataFrame) -> DataFrame:
+        rows = rows.cache() if step.cache else rows
+        if step.method == "range" and step.max_records and step.at == "write":
+            # Should the writer have to cut a partition in two, the halves must not overlap either.
+            return rows.sortWithinPartitions(*(field(rows, path)[0] for path in step.fields))
+        return rows
+  options.py: |
+    """The job's arguments, and its repartition steps as they arrive in `spark.refine.*` settings."""
 
     from __future__ import annotations
 
     import argparse
-    from datetime import datetime, timedelta, timezone
+    from dataclasses import dataclass
+    from datetime import datetime, timezone
+    from typing import Callable
 
-    from pyspark.sql import DataFrame, SparkSession, Window
+    from errors import RefineError
+
+    HOUR_FORMAT = "%Y-%m-%dT%H"
+    METHODS = ("rebalance", "number", "coalesce", "hash", "range")
+
+
+    @dataclass(frozen=True)
+    class Options:
+        inputs: list[str]
+        outputs: list[str]
+        format: str
+        columns: list[str]
+        deduplicate_by: list[str]
+        keep_latest: str | None
+        max_corrupt_records: int
+        lookback_hours: int
+        hour: datetime | None
+
+
+    @dataclass(frozen=True)
+    class Step:
+        method: str = "rebalance"
+        at: str = "write"
+        fields: tuple[str, ...] = ()
+        partitions: int | None = None
+        keep: bool = False
+        max_records: int | None = None
+        target_bytes: int | None = None
+        cache: bool = False
+        name: str | None = None
+        description: str | None = None
+
+        @property
+        def title(self) -> str:
+            name = self.name or self.method
+            return f"{name} ({self.description})" if self.description else name
+
+
+    def utc_hour(text: str) -> datetime:
+        try:
+            return datetime.strptime(text, HOUR_FORMAT).replace(tzinfo=timezone.utc)
+        except ValueError:
+            raise argparse.ArgumentTypeError(f"{text!r} is not an hour such as 2024-02-15T00") from None
+
+
+    def parse_options(arguments: list[str]) -> Options:
+        parser = argparse.ArgumentParser(prog="refine.py", description="Turns hours of raw events into Parquet.")
+        parser.allow_abbrev = False
+        add = parser.add_argument
+        add("--input", dest="inputs", action="append", required=True, metavar="TEMPLATE", help="a source's raw hour")
+        add("--output", dest="outputs", action="append", required=True, metavar="TEMPLATE", help="its refined hour")
+        add("--format", choices=("json", "parquet"), default="json")
+        add("--column", dest="columns", action="append", default=[], metavar="DDL", help="without any, Spark infers them")
+        add("--deduplicate-by", action="append", default=[], metavar="FIELD")
+        add("--keep-latest", metavar="FIELD")
+        add("--max-corrupt-records", type=int, default=0, metavar="N")
+        add("--lookback-hours", type=int, default=24, metavar="N")
+        add("--hour", type=utc_hour, help="in UTC, such as 2024-02-15T00; without it, catch up")
+        options = Options(**vars(parser.parse_args(arguments)))
+        if len(options.inputs) != len(options.outputs):
+            parser.error("give one --output for each --input")
+        return options
+
+
+    def parse_steps(setting: Callable[[str], str | None]) -> list[Step]:
+        def step(prefix: str) -> Step:
+            def positive(key: str) -> int | None:
+                text = setting(f"{prefix}.{key}")
+                if text is not None and not (text.isdecimal() and int(text) > 0):
+                    raise RefineError(f"{prefix}.{key} is {text!r}; it must be a whole number above 0")
+                return None if text is None else int(text)
+
+            keep = setting(f"{prefix}.partitions") == "keep"
+            found = Step(
+                method=setting(f"{prefix}.method") or "rebalance",
+                at=setting(f"{prefix}.at") or "write",
+                fields=tuple(filter(None, (setting(f"{prefix}.fields") or "").split(","))),
+                partitions=None if keep else positive("partitions"),
+                keep=keep,
+                max_records=positive("maxRecordsPerPartition"),
+                target_bytes=positive("targetFileBytes"),
+                cache=setting(f"{prefix}.cache") == "true",
+                name=setting(f"{prefix}.name"),
+                description=setting(f"{prefix}.description"),
+            )
+            _check(found, prefix)
+            return found
+
+        count = int(setting("spark.refine.repartition.steps") or 0)
+        steps = [step(f"spark.refine.repartition.{index}") for index in range(count)]
+        return steps if steps and steps[-1].at == "write" else [*steps, Step()]
+
+
+    def _check(step: Step, prefix: str) -> None:
+        sizes = sum(map(bool, (step.partitions, step.keep, step.max_records, step.target_bytes)))
+        if step.method not in METHODS:
+            raise RefineError(f"{prefix}.method is {step.method!r}; use one of {', '.join(METHODS)}")
+        if step.at not in ("read", "write"):
+            raise RefineError(f"{prefix}.at is {step.at!r}; use read or write")
+        if bool(step.fields) != (step.method in ("hash", "range")):
+            raise RefineError(f"{prefix}: hash and range need fields, and the other methods take none")
+        if sizes != (step.method != "rebalance"):
+            raise RefineError(
+                f"{prefix}: set one of partitions, maxRecordsPerPartition and targetFileBytes, or none under rebalance"
+            )
+  packing.py: |
+    """`hash` under a maximum: packs whole values into partitions, and spreads only a value that is too big for one."""
+
+    from __future__ import annotations
+
+    import json
+    from math import ceil
+
+    from pyspark.sql import Column, DataFrame, SparkSession
     from pyspark.sql import functions as F
+
+    # Rows that are spread by hash or by sample do not come out exactly even.
+    FILL = 0.9
+    # The driver sees about twice this many counts for each partition, however many values there are.
+    GROUPS_PER_PARTITION = 16
+
+
+    def partitions_for(rows: int, most: int) -> int:
+        return 1 if rows <= most else ceil(rows / max(1, most * FILL))
+
+
+    class Packing:
+        """A value's group is itself if it is common, and otherwise a bucket that it shares with other rare values."""
+
+        def __init__(self, spark: SparkSession, values: DataFrame, rows: int, most: int) -> None:
+            """`values` has one column, `value`: the hash of each row's fields."""
+            self._spark = spark
+            self._buckets = GROUPS_PER_PARTITION * partitions_for(rows, most)
+            common = F.col("count") > max(1, most // GROUPS_PER_PARTITION)
+            groups = values.groupBy("value").count().groupBy(self._group(common).alias("group"))
+            sizes = groups.agg(F.sum("count").alias("rows")).orderBy(F.desc("rows"), "group").collect()
+
+            self._places: list[dict[str, int]] = []
+            self.partitions = room = 0
+            for group, size in sizes:
+                pieces = partitions_for(size, most)
+                if size > room:
+                    self.partitions += pieces
+                    room = most
+                room -= size
+                self._places.append({"group": group, "first": self.partitions - pieces, "pieces": pieces})
+            self.partitions = max(1, self.partitions)
+
+        def _group(self, common: Column) -> Column:
+            return F.when(common, F.col("value")).otherwise(F.expr(f"pmod(value, {self._buckets})"))
+
+        def with_slots(self, rows: DataFrame, value: Column, spread: Column) -> DataFrame:
+            """Adds `slot`, such that `repartition(partitions, "slot")` puts each row in its place."""
+            listed = F.from_json(F.lit(json.dumps(self._places)), "array<struct<group:long,first:int,pieces:int>>")
+            places = self._spark.range(1).select(F.explode(listed).alias("place")).select("place.*")
+            common = F.col("value").isin([it["group"] for it in self._places if not 0 <= it["group"] < self._buckets])
+            # Spark picks a partition by hash alone, so look for a number that hashes to each one.
+            candidates = self._spark.range(0, 50 * self.partitions, numPartitions=1)
+            found = candidates.groupBy(F.expr(f"pmod(hash(id), {self.partitions})").alias("to")).min("id").orderBy("to")
+            slots = F.from_json(F.lit(json.dumps([slot for _, slot in found.collect()])), "array<long>")
+            return (
+                rows.select("*", value.alias("value"), spread.alias("spread"))
+                .withColumn("group", self._group(common))
+                .join(F.broadcast(places), "group", "left")
+                .select(*rows.columns, slots[F.expr("int(first + pmod(spread, pieces))")].alias("slot"))
+            )
+  parsing.py: |
+    """Parses each line once, and finds what Spark's JSON parser would drop or change in silence.
+
+    Looking into a line costs several more parses, so two screens come first. Each compares the line with the event that
+    was parsed from it, and passes the line only if nothing in it can have been skipped.
+    """
+
+    from __future__ import annotations
+
+    from functools import lru_cache
+    from typing import Callable, Optional
+
+    from pyspark import __version__ as spark_version
+    from pyspark.sql import Column, DataFrame
+    from pyspark.sql import functions as F
+    from pyspark.sql.types import ArrayType, BooleanType, DataType, LongType, MapType, StringType, StructField, StructType
+
+    UNPARSED = "_refine_unparsed"
+    JSON_OPTIONS = {"mode": "PERMISSIVE", "columnNameOfCorruptRecord": UNPARSED, "allowSingleQuotes": "false"}
+
+    # What one value adds to a total, given its key (None in an array) and its type.
+    Weight = Callable[[Optional[Column], Column, DataType], Column]
+
+
+    def parse(lines: DataFrame, schema: StructType) -> DataFrame:
+        """Adds `event` and `finding`: null, or the `fault` that makes the line corrupt, or its `unknown` fields."""
+        with_unparsed = StructType([*schema.fields, StructField(UNPARSED, StringType())])
+        parsed = _once(lines, "event", F.from_json("line", with_unparsed, JSON_OPTIONS))
+        return _once(parsed, "finding", _check(schema))
+
+
+    @lru_cache(maxsize=4)  # Building this for a wide schema takes seconds, and a run may have many hours.
+    def _check(schema: StructType) -> Column:
+        line, event = F.col("line"), F.col("event")
+        same_length = _octets(line) == _total(event, schema, _compact_length) + 1
+        # Text inside a string can look like a key, which only sends the line on to the full check.
+        keys = F.size(F.split(line, r'":(?! ?null)')) - 1
+        same_keys = line.endswith("}") & (keys == _total(event, schema, lambda key, *_: F.lit(int(key is not None))))
+        # The parser stops at the end of the first value, so it would lose the second of two events on a line.
+        one_object = line.rlike(r"^\s*\{") & F.expr("json_array_length(concat('[', line, ']')) <=> 1")
+        unknown = _let(
+            F.array_sort(F.array_distinct(_unknown_fields(line, schema, ""))),
+            lambda names: F.when(F.size(names) > 0, _finding(unknown=names)),
+        )
+        return (
+            F.when(~_line_is_utf8(), _finding("is not UTF-8"))
+            .when(event.isNotNull() & event[UNPARSED].isNull() & (same_length | same_keys), None)
+            .when(~one_object, _finding("is not one JSON object"))
+            .when(event[UNPARSED].isNotNull(), _finding("has a value that does not fit its field's type"))
+            .otherwise(unknown)
+        )
+
+
+    def _once(rows: DataFrame, name: str, value: Column) -> DataFrame:
+        """Catalyst copies an expression to wherever its column is used, unless it is nondeterministic, as this one is."""
+        return rows.withColumn(name, F.when(F.spark_partition_id() >= 0, value))
+
+
+    def _let(value: Column, body: Callable[[Column], Column]) -> Column:
+        """`body(value)`, with the value computed once however often the body uses it."""
+        return F.transform(F.array(value), body)[0]
+
+
+    def _finding(fault: str | None = None, unknown: Column | None = None) -> Column:
+        names = F.lit(None) if unknown is None else unknown
+        return F.struct(F.lit(fault).cast("string").alias("fault"), names.cast("array<string>").alias("unknown"))
+
+
+    def _line_is_utf8() -> Column:
+        return F.expr("decode(binary(line), 'UTF-8') = line" if spark_version.startswith("3.") else "is_valid_utf8(line)")
+
+
+    def _octets(text: Column) -> Column:
+        return F.length(text.cast("binary")) if spark_version < "3.3" else F.octet_length(text)
+
+
+    def _compact_length(key: Column | None, value: Column, kind: DataType) -> Column:
+        """The bytes of `"key":value,` without the value's members. A last member's comma stands for the closing bracket."""
+        if isinstance(kind, StringType):
+            length = _octets(value) + 3
+        elif isinstance(kind, (LongType, BooleanType)):
+            length = _octets(value.cast("string")) + 1
+        elif isinstance(kind, (ArrayType, MapType)):
+            length = F.when(F.size(value) == 0, 3).otherwise(2)
+        else:
+            # A struct's brace, or a fraction's first digit: the rest of its spelling is unknown, and must not be overrated.
+            length = F.lit(2)
+        return length if key is None else length + (_octets(key) + 3)
+
+
+    def _total(value: Column, kind: DataType, weight: Weight) -> Column:
+        """Adds up the weights of everything inside a value that is not null."""
+
+        def member(key: Column | None, child: Column, child_kind: DataType) -> Column:
+            return F.when(child.isNull(), 0).otherwise(weight(key, child, child_kind) + _total(child, child_kind, weight))
+
+        if isinstance(kind, StructType):
+            return _add([member(F.lit(field.name), value[field.name], field.dataType) for field in kind.fields])
+        if isinstance(kind, MapType):
+            entries = F.map_entries(value)
+            return F.aggregate(
+                entries, F.lit(0), lambda so_far, it: so_far + member(it["key"], it["value"], kind.valueType)
+            )
+        if isinstance(kind, ArrayType):
+            return F.aggregate(value, F.lit(0), lambda so_far, item: so_far + member(None, item, kind.elementType))
+        return F.lit(0)
+
+
+    def _add(terms: list[Column]) -> Column:
+        """Adds by halves: a chain as long as a wide schema overflows Catalyst's stack."""
+        if len(terms) < 2:
+            return terms[0] if terms else F.lit(0)
+        return _add(terms[: len(terms) // 2]) + _add(terms[len(terms) // 2 :])
+
+
+    def _unknown_fields(text: Column, kind: DataType, prefix: str) -> Column:
+        """The paths of the fields in a JSON text that its type lacks. This parses the text again at each level."""
+        if isinstance(kind, StructType):
+
+            def in_object(entries: Column) -> Column:
+                extra = F.map_keys(F.map_filter(entries, lambda key, value: value.isNotNull() & ~key.isin(kind.names)))
+                nested = [field for field in kind.fields if _holds_struct(field.dataType)]
+                return F.concat(
+                    F.transform(extra, lambda key: F.concat(F.lit(prefix), key)),
+                    *(_unknown_fields(entries[field.name], field.dataType, f"{prefix}{field.name}.") for field in nested),
+                )
+
+            found = _let(F.from_json(text, "map<string,string>"), in_object)
+        elif isinstance(kind, MapType):
+            values = F.map_values(F.from_json(text, "map<string,string>"))
+            found = F.flatten(F.transform(values, lambda item: _unknown_fields(item, kind.valueType, f"{prefix}*.")))
+        else:
+            assert isinstance(kind, ArrayType)
+            items = F.from_json(text, "array<string>")
+            found = F.flatten(F.transform(items, lambda item: _unknown_fields(item, kind.elementType, f"{prefix[:-1]}[].")))
+        return F.coalesce(found, F.array().cast("array<string>"))
+
+
+    def _holds_struct(kind: DataType) -> bool:
+        if isinstance(kind, MapType):
+            return _holds_struct(kind.valueType)
+        return _holds_struct(kind.elementType) if isinstance(kind, ArrayType) else isinstance(kind, StructType)
+  refine.py: |
+    """Turns hours of raw events into Parquet: the given hour, or every recent one that is missing or outdated."""
+
+    from __future__ import annotations
+
+    import json
+    import sys
+    from collections import Counter
+    from datetime import datetime, timedelta, timezone
+    from typing import Any
+
+    from pyspark.sql import SparkSession
+
+    from commit import Attempt, read_marker
+    from errors import RefineError, explain
+    from hour import CORRUPT_FOLDER, Refinement
+    from options import HOUR_FORMAT, Options, Step, parse_options, parse_steps
+    from storage import File, Location
+
+    RESULT_PREFIX = "refine-result "
+
+    # What the job's promises rest on, whatever the cluster's defaults are.
+    SETTINGS = {
+        "spark.sql.ansi.enabled": "false",
+        "spark.sql.caseSensitive": "true",
+        "spark.sql.files.ignoreCorruptFiles": "false",
+        "spark.sql.files.ignoreMissingFiles": "false",
+        "spark.sql.session.timeZone": "UTC",
+        "spark.sql.legacy.allowHashOnMapType": "true",
+        # Otherwise caching a step switches AQE's merging off.
+        "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
+        # The default of 100 leaves ranges a tenth apart in size.
+        "spark.sql.execution.rangeExchange.sampleSizePerPartition": "500",
+    }
+
+
+    def run(spark: SparkSession, options: Options, now: datetime) -> list[dict[str, Any]]:
+        """Visits each hour of each source, oldest first, and returns what became of them."""
+        steps = parse_steps(lambda key: spark.conf.get(key, None))
+        for key, value in SETTINGS.items():
+            spark.conf.set(key, value)
+        open_hour = now.replace(minute=0, second=0, microsecond=0)
+        window = [open_hour - timedelta(hours=back) for back in range(options.lookback_hours, 0, -1)]
+
+        results = []
+        for hour in [options.hour] if options.hour else window:
+            for index, output in enumerate(options.outputs):
+                result = {"hour": hour.strftime(HOUR_FORMAT), "source": index, "path": expand(output, hour)}
+                try:
+                    result.update(_visit(spark, options, steps, hour, index))
+                except Exception as error:  # One bad hour must not stop the others.
+                    result.update(status="failed", error=explain(error))
+                print(f"refine: {result['hour']} {result['path']}: {_outcome(result)}")
+                print(RESULT_PREFIX + json.dumps(result), flush=True)
+                results.append(result)
+        return results
 
 
     def expand(template: str, hour: datetime) -> str:
@@ -133,50 +968,345 @@ data:
         return template.format(M=hour.month, d=hour.day, H=hour.hour, **padded)
 
 
-    def quoted(path: str) -> str:
-        return ".".join(f"`{name}`" for name in path.split("."))
+    def _visit(spark: SparkSession, options: Options, steps: list[Step], hour: datetime, index: int) -> dict[str, Any]:
+        folder = Location(spark, expand(options.inputs[index], hour))
+        output = Location(spark, expand(options.outputs[index], hour))
+        attempt = Attempt(output)
+        attempt.recover()
+        marker = read_marker(output)
+        if not folder.exists():
+            if options.hour:
+                raise RefineError(f"the input is missing: there is no folder {folder}")
+            return {"status": "current" if marker else "missing"}
+        if folder.is_file():
+            raise RefineError(f"{folder} is a file; the input path must name the hour's folder")
+        files = folder.data_files()
+        if not options.hour and _covers(marker, files):
+            return {"status": "current"}
+
+        name, stream = hour.strftime(HOUR_FORMAT), spark.conf.get("spark.refine.stream", None)
+        sample = {"sample": f"{name}/{index}", "inputBytes": sum(file.bytes for file in files), "inputFiles": len(files)}
+        for key, value in sample.items():
+            spark.sparkContext.setLocalProperty(f"spark.refine.{key}", str(value))
+        print(f"refine: {name} {folder}: reading {len(files):,} files, {sample['inputBytes']:,} bytes", flush=True)
+
+        attempt.begin()
+        try:
+            facts = Refinement(spark, options, steps, name, folder, files, attempt).stage()
+            finished = f"{datetime.now(timezone.utc):%Y-%m-%dT%H:%M:%SZ}"
+            attempt.publish({"stream": stream, "hour": name, "refinedAt": finished, **facts})
+        except Exception:
+            if not attempt.overtaken():
+                raise
+            latest = read_marker(output)
+            if latest != marker and _covers(latest, files):
+                return {"status": "overtaken"}
+            raise RefineError("another run took this hour over, and has not published all of this input") from None
+        finally:
+            attempt.discard()
+            spark.catalog.clearCache()
+        del facts["input"]
+        return {"status": "refined" if facts["rows"]["read"] else "empty", "inputBytes": sample["inputBytes"], **facts}
 
 
-    def deduplicate(rows: DataFrame, by: list[str], latest: str | None) -> DataFrame:
-        keys = [F.col(quoted(path)) for path in by]
-        window = Window.partitionBy(*keys).orderBy(F.col(quoted(latest or by[0])).desc())
-        keep = (F.row_number().over(window) == 1) | F.expr(" OR ".join(f"{quoted(path)} IS NULL" for path in by))
-        return rows.withColumn("_keep", keep).where("_keep").drop("_keep")
+    def _covers(marker: dict[str, Any] | None, files: list[File]) -> bool:
+        """A file that has gone does not outdate an hour: raw data expires first, and must not take the output with it."""
+        if marker is None:
+            return False
+        return set(files) <= {File(it["name"], it["bytes"], it["modified"]) for it in marker["input"]["files"]}
 
 
-    def main() -> None:
-        parser = argparse.ArgumentParser(description=__doc__)
-        for flag in ("--input", "--output", "--column", "--deduplicate-by"):
-            parser.add_argument(flag, action="append", default=[])
-        parser.add_argument("--format", default="json")
-        parser.add_argument("--keep-latest")
-        parser.add_argument("--max-corrupt-records", type=int, default=0)
-        parser.add_argument("--lookback-hours", type=int, default=24)
-        parser.add_argument("--hour", type=lambda text: datetime.strptime(text, "%Y-%m-%dT%H"))
-        args = parser.parse_args()
-        hour = args.hour or datetime.now(timezone.utc) - timedelta(hours=1)
+    def _outcome(result: dict[str, Any]) -> str:
+        if "rows" not in result:
+            return {
+                "current": "up to date",
+                "missing": "missing: no input folder, so nothing was written",
+                "overtaken": "another run published it first",
+                "failed": f"FAILED: {result.get('error')}",
+            }[result["status"]]
+        rows, output = result["rows"], result["output"]
+        if result["status"] == "empty":
+            return "empty: the input folder has no records"
+        text = f"{rows['written']:,} rows in {output['files']:,} files, {rows['duplicates']:,} duplicates dropped"
+        if rows["corrupt"]:
+            text += f", {rows['corrupt']:,} corrupt records kept in {CORRUPT_FOLDER}"
+        if result["unknownFields"]:
+            names = ", ".join(f"{name!r} ({count:,})" for name, count in result["unknownFields"].items())
+            text += f"\n  WARNING: {rows['withUnknownFields']:,} records lost fields that the schema lacks: {names}"
+        return text
 
+
+    def main() -> int:
+        options = parse_options(sys.argv[1:])
         spark = SparkSession.builder.getOrCreate()
-        for index, (source, target) in enumerate(zip(args.input, args.output)):
-            path = spark._jvm.org.apache.hadoop.fs.Path(expand(source, hour))
-            summary = path.getFileSystem(spark._jsc.hadoopConfiguration()).getContentSummary(path)
-            for key, value in {
-                "sample": f"{hour:%Y-%m-%dT%H}/{index}",
-                "inputBytes": summary.getLength(),
-                "inputFiles": summary.getFileCount(),
-                "phase": "prepare",
-            }.items():
-                spark.sparkContext.setLocalProperty(f"spark.refine.{key}", str(value))
-            schema = ",".join(args.column) or None
-            rows = spark.read.load(expand(source, hour), args.format, schema, mode="FAILFAST")
-            rows = (
-                deduplicate(rows, args.deduplicate_by, args.keep_latest) if args.deduplicate_by else rows.hint("rebalance")
-            )
-            spark.sparkContext.setLocalProperty("spark.refine.phase", "write")
-            rows.write.mode("overwrite").parquet(expand(target, hour))
-        spark.stop()
+        try:
+            statuses = Counter(result["status"] for result in run(spark, options, datetime.now(timezone.utc)))
+        except RefineError as error:
+            print(f"refine: FAILED: {error}")
+            return 1
+        finally:
+            spark.stop()
+        print("refine: done:", ", ".join(f"{count} {status}" for status, count in statuses.items()))
+        return 1 if statuses["failed"] else 0
 
 
     if __name__ == "__main__":
-        main()
+        sys.exit(main())
+  source.py: |
+    """One raw hour as a DataFrame, and what became of its records."""
+
+    from __future__ import annotations
+
+    from dataclasses import dataclass
+    from threading import Thread
+    from urllib.parse import unquote
+
+    import pyspark.sql
+    from pyspark.sql import DataFrame, SparkSession
+    from pyspark.sql import functions as F
+    from pyspark.sql.types import StructType
+
+    from options import Options
+    from parsing import JSON_OPTIONS, UNPARSED, parse
+    from storage import File, Location
+
+    MOST_UNKNOWN_FIELDS = 100
+    # Parquet timestamps go through JSON text, whose default format would cut them to milliseconds.
+    MICROSECONDS = {
+        "timestampFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXX",
+        "timestampNTZFormat": "yyyy-MM-dd'T'HH:mm:ss.SSSSSS",
+    }
+
+
+    @dataclass(frozen=True)
+    class Tally:
+        read: int
+        corrupt: int
+        with_unknown_fields: int
+
+
+    class Source:
+        """`records`, then `events`: two stages, so that a repartition step can spread the lines before they are parsed."""
+
+        def __init__(self, spark: SparkSession, folder: Location, files: list[File], options: Options) -> None:
+            self._spark = spark
+            self._folder = folder
+            # The very files that the marker will name, whatever arrives meanwhile.
+            self._paths = [(folder / file.name).pattern for file in files if file.bytes]
+            self._is_json = options.format == "json"
+            self._needs_parsing = self._is_json or bool(options.columns)
+            self._observation: pyspark.sql.Observation | None = None
+            self.schema = self._schema(options.columns)
+
+        def records(self) -> DataFrame:
+            """Each `line` with its `row`: a number that is unique, and the same when Spark runs a task again."""
+            if not self._paths:
+                return self._spark.range(0).select(F.lit("").alias("line"), F.col("id").alias("row"))
+            if self._is_json:
+                line = F.col("value")
+                raw = self._spark.read.text(self._paths).where(line.startswith("{") | line.rlike(r"\S"))
+            else:
+                # With a schema, Parquet takes the way of JSON, and so gets the same conversions and checks.
+                line = F.to_json(F.struct("*"), MICROSECONDS) if self._needs_parsing else F.struct("*")
+                raw = self._parquet()
+            return raw.select(line.alias("line"), F.monotonically_increasing_id().alias("row"))
+
+        def events(self, records: DataFrame, observe: bool) -> DataFrame:
+            """The sound records, as `event` and `row`. With `observe`, the first action on them takes the tally too."""
+            checked = self._checked(records).select("event", "row", "finding")
+            # Python has had Observation since Spark 3.3.
+            self._observation = pyspark.sql.Observation() if observe and hasattr(pyspark.sql, "Observation") else None
+            if self._observation:
+                checked = checked.observe(self._observation, *_tally_columns())
+            return checked.where(F.col("finding.fault").isNull()).drop("finding")
+
+        def tally(self, anything_written: bool) -> Tally:
+            """The observed counts if there are any, and otherwise those of another pass."""
+            observed: dict[str, int] = {}
+            observation = self._observation
+            # Spark never reports on a stage that AQE found empty, and may drop a report under load; `get` then hangs.
+            if observation and anything_written:
+                waiter = Thread(target=lambda: observed.update(observation.get), daemon=True)
+                waiter.start()
+                waiter.join(60)
+            return Tally(**(observed or self._checked(self.records()).agg(*_tally_columns()).collect()[0].asDict()))
+
+        def unknown_fields(self) -> dict[str, int]:
+            """The commonest fields that the schema lacks, each with its number of records. Costs a pass."""
+            names = self._checked(self.records()).select(F.explode("finding.unknown").alias("name"))
+            commonest = names.groupBy("name").count().orderBy(F.desc("count"), "name").limit(MOST_UNKNOWN_FIELDS)
+            return {name: count for name, count in commonest.collect()}
+
+        def corrupt_records(self) -> DataFrame:
+            """Each corrupt `line`, with its `file` and `fault`."""
+            checked = self._checked(self.records().withColumn("file", F.input_file_name()))
+            return checked.select("line", "file", "finding.fault").where(F.col("fault").isNotNull())
+
+        def file_name(self, uri: str) -> str:
+            """Spark's URI for one of the files, as a name relative to the hour."""
+            return unquote(uri).split(f"{self._folder.path}/", 1)[-1]
+
+        def _checked(self, records: DataFrame) -> DataFrame:
+            if self._needs_parsing or not self._paths:
+                return parse(records, self.schema)
+            nothing = F.lit(None).cast("struct<fault:string,unknown:array<string>>")
+            return records.select("*", F.col("line").alias("event"), nothing.alias("finding"))
+
+        def _parquet(self) -> DataFrame:
+            return self._spark.read.option("mergeSchema", True).parquet(*self._paths)
+
+        def _schema(self, columns: list[str]) -> StructType:
+            if columns:
+                return (
+                    self._spark.range(0)
+                    .select(F.from_json(F.lit("{}"), ",".join(columns)).alias("it"))
+                    .select("it.*")
+                    .schema
+                )
+            if not self._paths:
+                return StructType()
+            inferred = self._spark.read.options(**JSON_OPTIONS).json(self._paths) if self._is_json else self._parquet()
+            return inferred.drop(UNPARSED).schema
+
+
+    def _tally_columns() -> list[pyspark.sql.Column]:
+        return [
+            F.count(F.lit(1)).alias("read"),
+            F.count("finding.fault").alias("corrupt"),
+            F.count("finding.unknown").alias("with_unknown_fields"),
+        ]
+  storage.py: |
+    """Files and folders through Hadoop's FileSystem, so that every scheme that Spark can read works here too."""
+
+    from __future__ import annotations
+
+    import re
+    from typing import Any, NamedTuple, cast
+
+    from pyspark.sql import SparkSession
+
+
+    class File(NamedTuple):
+        name: str  # relative to the folder that was listed
+        bytes: int
+        modified: int  # milliseconds since 1970
+
+
+    class Location:
+        def __init__(self, spark: SparkSession, path: str) -> None:
+            self._spark = spark
+            self._jvm = cast(Any, spark._jvm)
+            given = self._jvm.org.apache.hadoop.fs.Path(path)
+            system = given.getFileSystem(spark._jsc.hadoopConfiguration())
+            self._is_local = system.getUri().getScheme() == "file"
+            # On a local disk, Hadoop would keep a checksum file beside the marker, and refuse a marker that was edited.
+            self._system = system.getRawFileSystem() if self._is_local else system
+            self._path = self._system.makeQualified(given)
+
+        def __str__(self) -> str:
+            return str(self._path.toString())
+
+        def __truediv__(self, name: str) -> Location:
+            return Location(self._spark, f"{str(self).rstrip('/')}/{name}")
+
+        @property
+        def name(self) -> str:
+            return str(self._path.getName())
+
+        @property
+        def path(self) -> str:
+            """Without scheme and host."""
+            return str(self._path.toUri().getPath())
+
+        @property
+        def pattern(self) -> str:
+            """For Spark's readers, which take every path for a pattern."""
+            return re.sub(r"[\\{}\[\]*?]", r"\\\g<0>", str(self))
+
+        @property
+        def parent(self) -> Location:
+            return Location(self._spark, self._path.getParent().toString())
+
+        def exists(self) -> bool:
+            return bool(self._system.exists(self._path))
+
+        def is_file(self) -> bool:
+            return bool(self._system.isFile(self._path))
+
+        def children(self) -> list[Location]:
+            statuses = self._system.listStatus(self._path) if self.exists() else []
+            return [self / status.getPath().getName() for status in statuses]
+
+        def data_files(self) -> list[File]:
+            """Every file below this folder, but for markers and for files that are hidden or still being copied."""
+            files = []
+            for status in self._system.listStatus(self._path):
+                name = status.getPath().getName()
+                if name.startswith(("_", ".")) or name.endswith("._COPYING_"):
+                    continue
+                if status.isDirectory():
+                    files += [file._replace(name=f"{name}/{file.name}") for file in (self / name).data_files()]
+                else:
+                    files.append(File(name, status.getLen(), status.getModificationTime()))
+            return sorted(files)
+
+        def read(self) -> str:
+            stream = self._system.open(self._path)
+            try:
+                return str(self._jvm.org.apache.commons.io.IOUtils.toString(stream, "UTF-8"))
+            finally:
+                stream.close()
+
+        def write(self, text: str) -> None:
+            stream = self._system.create(self._path, True)
+            try:
+                stream.write(bytearray(text.encode()))
+            finally:
+                stream.close()
+
+        def make_folder(self) -> None:
+            self._system.mkdirs(self._path)
+
+        def move_to(self, target: Location) -> None:
+            """Fails if the target exists or its parent does not, where Hadoop might move into the one or make the other."""
+            if target.exists() or not target.parent.exists():
+                moved = False
+            elif self._is_local:
+                # When this fails, Hadoop would go on to copy.
+                moved = self._system.pathToFile(self._path).renameTo(self._system.pathToFile(target._path))
+            else:
+                moved = self._system.rename(self._path, target._path)
+            if not moved:
+                raise OSError(f"could not move {self} to {target}")
+
+        def delete(self, recursive: bool = True) -> None:
+            self._system.delete(self._path, recursive)
+  writing.py: |
+    """Writes folders that have no marker: that comes last, once an hour is in its place."""
+
+    from __future__ import annotations
+
+    from pyspark.sql import DataFrame, DataFrameWriter, SparkSession
+
+    from parsing import UNPARSED
+    from storage import Location
+
+
+    def write_events(rows: DataFrame, folder: Location, max_records: int | None = None) -> None:
+        writer = _writer(rows.select("event.*").drop(UNPARSED), folder)
+        (writer.option("maxRecordsPerFile", max_records) if max_records else writer).parquet(str(folder))
+
+
+    def write_lines(rows: DataFrame, folder: Location) -> None:
+        _writer(rows.select("line").coalesce(1), folder).text(str(folder))
+
+
+    def count_rows(spark: SparkSession, folder: Location) -> int:
+        """From the files' footers, so it is cheap, and fails on a file that was not finished."""
+        return spark.read.parquet(folder.pattern).count()
+
+
+    def _writer(rows: DataFrame, folder: Location) -> DataFrameWriter:
+        folder.delete()
+        return rows.write.option("mapreduce.fileoutputcommitter.marksuccessfuljobs", False)
 immutable: false

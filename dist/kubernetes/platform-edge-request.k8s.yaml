@@ -34,6 +34,7 @@ spec:
           activeDeadlineSeconds: 21600
           containers:
             - name: spark-kubernetes-driver
+              resources: {}
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities:
@@ -67,6 +68,7 @@ spec:
           automountServiceAccountToken: false
           containers:
             - name: spark-kubernetes-executor
+              resources: {}
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities:

@@ -35,6 +35,7 @@ spec:
           activeDeadlineSeconds: 21600
           containers:
             - name: spark-kubernetes-driver
+              resources: {}
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities:
@@ -68,6 +69,7 @@ spec:
           automountServiceAccountToken: false
           containers:
             - name: spark-kubernetes-executor
+              resources: {}
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities:

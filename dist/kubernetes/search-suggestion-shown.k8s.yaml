@@ -33,6 +33,7 @@ spec:
           activeDeadlineSeconds: 21600
           containers:
             - name: spark-kubernetes-driver
+              resources: {}
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities:
@@ -72,6 +73,7 @@ spec:
           automountServiceAccountToken: false
           containers:
             - name: spark-kubernetes-executor
+              resources: {}
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities:

@@ -37,6 +37,7 @@ spec:
           activeDeadlineSeconds: 21600
           containers:
             - name: spark-kubernetes-driver
+              resources: {}
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities:
@@ -70,6 +71,7 @@ spec:
           automountServiceAccountToken: false
           containers:
             - name: spark-kubernetes-executor
+              resources: {}
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities:

@@ -43,6 +43,7 @@ spec:
           activeDeadlineSeconds: 21600
           containers:
             - name: spark-kubernetes-driver
+              resources: {}
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities:
@@ -76,6 +77,7 @@ spec:
           automountServiceAccountToken: false
           containers:
             - name: spark-kubernetes-executor
+              resources: {}
               securityContext:
                 allowPrivilegeEscalation: false
                 capabilities:

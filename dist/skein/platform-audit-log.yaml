@@ -25,14 +25,14 @@ master:
       type: file
   script: |
     set -euo pipefail
-    [[ ${REFINE_HOUR:-} =~ ^([0-9]{4})-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])T([01][0-9]|2[0-3])$ ]] ||
+    [[ ${REFINE_HOUR:-} =~ ^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])T([01][0-9]|2[0-3])$ ]] ||
       { echo 'Set REFINE_HOUR to the hour to refine, such as 2024-02-15T00' >&2; exit 2; }
-    yyyy=${BASH_REMATCH[1]} MM=${BASH_REMATCH[2]} dd=${BASH_REMATCH[3]} HH=${BASH_REMATCH[4]}
-    M=${MM#0} d=${dd#0} H=${HH#0}
+    IFS=-T read -r REFINE_yyyy REFINE_MM REFINE_dd REFINE_HH <<<"$REFINE_HOUR"
+    REFINE_M=${REFINE_MM#0} REFINE_d=${REFINE_dd#0} REFINE_H=${REFINE_HH#0}
     export REDACTION_POLICY=strict
     export PYTHONPATH="$PWD${PYTHONPATH:+:$PYTHONPATH}"
     export PYSPARK_PYTHON=./environment/bin/python
-    exec timeout --kill-after=60 21600 "${SPARK_HOME:+$SPARK_HOME/bin/}spark-submit" \
+    exec timeout --foreground --kill-after=60 21600 "${SPARK_HOME:+$SPARK_HOME/bin/}spark-submit" \
       --name platform-audit-log \
       --master yarn \
       --deploy-mode client \
@@ -59,5 +59,5 @@ master:
       --conf spark.sql.adaptive.coalescePartitions.parallelismFirst=false \
       --conf spark.sql.adaptive.enabled=true \
       hdfs://lake/jobs/redact_audit_log.py \
-      --from=hdfs://lake/raw/platform.audit-log/year="$yyyy"/month="$MM"/day="$dd"/hour="$HH" \
-      --to=hdfs://lake/refined/platform_audit_log/year="$yyyy"/month="$M"/day="$d"/hour="$H"
+      --from=hdfs://lake/raw/platform.audit-log/year="$REFINE_yyyy"/month="$REFINE_MM"/day="$REFINE_dd"/hour="$REFINE_HH" \
+      --to=hdfs://lake/refined/platform_audit_log/year="$REFINE_yyyy"/month="$REFINE_M"/day="$REFINE_d"/hour="$REFINE_H"

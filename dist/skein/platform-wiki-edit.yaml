@@ -18,12 +18,12 @@ master:
       type: file
   script: |
     set -euo pipefail
-    [[ ${REFINE_HOUR:-} =~ ^([0-9]{4})-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])T([01][0-9]|2[0-3])$ ]] ||
+    [[ ${REFINE_HOUR:-} =~ ^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])T([01][0-9]|2[0-3])$ ]] ||
       { echo 'Set REFINE_HOUR to the hour to refine, such as 2024-02-15T00' >&2; exit 2; }
-    yyyy=${BASH_REMATCH[1]} MM=${BASH_REMATCH[2]} dd=${BASH_REMATCH[3]} HH=${BASH_REMATCH[4]}
-    M=${MM#0} d=${dd#0} H=${HH#0}
+    IFS=-T read -r REFINE_yyyy REFINE_MM REFINE_dd REFINE_HH <<<"$REFINE_HOUR"
+    REFINE_M=${REFINE_MM#0} REFINE_d=${REFINE_dd#0} REFINE_H=${REFINE_HH#0}
     unset HADOOP_TOKEN_FILE_LOCATION
-    exec timeout --kill-after=60 21600 "${SPARK_HOME:+$SPARK_HOME/bin/}spark-submit" \
+    exec timeout --foreground --kill-after=60 21600 "${SPARK_HOME:+$SPARK_HOME/bin/}spark-submit" \
       --name platform-wiki-edit \
       --master yarn \
       --deploy-mode client \
@@ -50,8 +50,8 @@ master:
       --table=event.platform_wiki_edit \
       --schema_uri=/platform/wiki-edit/latest \
       --input_format=json \
-      --input_paths=hdfs://lake/raw/platform.wiki-edit/year="$yyyy"/month="$MM"/day="$dd"/hour="$HH" \
-      --partition_paths=year="$yyyy"/month="$M"/day="$d"/hour="$H" \
+      --input_paths=hdfs://lake/raw/platform.wiki-edit/year="$REFINE_yyyy"/month="$REFINE_MM"/day="$REFINE_dd"/hour="$REFINE_HH" \
+      --partition_paths=year="$REFINE_yyyy"/month="$REFINE_M"/day="$REFINE_d"/hour="$REFINE_H" \
       --location=hdfs://lake/refined/platform_wiki_edit \
       --partition_columns=year:long,month:long,day:long,hour:long \
       --transform_functions=org.wikimedia.analytics.refinery.job.refine.remove_canary_events,org.wikimedia.analytics.refinery.job.refine.deduplicate \

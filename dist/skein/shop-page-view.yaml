@@ -13,11 +13,23 @@ master:
     memory: 2816
     vcores: 1
   files:
+    commit.py: job/commit.py
+    deduplication.py: job/deduplication.py
+    errors.py: job/errors.py
+    file_size.py: job/file_size.py
+    hour.py: job/hour.py
+    layout.py: job/layout.py
+    options.py: job/options.py
+    packing.py: job/packing.py
+    parsing.py: job/parsing.py
     refine.py: job/refine.py
+    source.py: job/source.py
+    storage.py: job/storage.py
+    writing.py: job/writing.py
   script: |
     set -euo pipefail
     export PYTHONPATH="$PWD${PYTHONPATH:+:$PYTHONPATH}"
-    exec timeout --kill-after=60 21600 "${SPARK_HOME:+$SPARK_HOME/bin/}spark-submit" \
+    exec timeout --foreground --kill-after=60 21600 "${SPARK_HOME:+$SPARK_HOME/bin/}spark-submit" \
       --name shop-page-view \
       --master yarn \
       --deploy-mode client \

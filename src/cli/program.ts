@@ -30,33 +30,33 @@ export async function program(args: readonly string[]): Promise<number> {
   const format = (...choices: string[]): Option =>
     new Option('--format <format>', 'the form of the result').choices(choices).default('text');
 
-  command('init [dir]', 'start a profiles repository', async () => (await import('./init.js')).init);
-  command('synth', 'write the manifests and specs', async () => (await import('./synth.js')).synth)
+  command('init [dir]', 'start a profiles repository', async () => (await import('./init')).init);
+  command('synth', 'write the manifests and specs', async () => (await import('./synth')).synth)
     .option('--out <dir>', 'the output folder (default: "dist")')
     .option('--check', 'write nothing, and fail when the output is stale')
     .option('--strict', 'fail on warnings');
   command(
     'plan [stream]',
     "show expected tasks, files and resources, or where a stream's values come from",
-    async () => (await import('./plan.js')).plan,
+    async () => (await import('./plan')).plan,
   ).addOption(format('text', 'json', 'markdown', 'html'));
   command(
     'diff <ref-or-dir>',
     'show what changed since a git ref or another profiles folder',
-    async () => (await import('./diff.js')).diff,
+    async () => (await import('./diff')).diff,
   ).addOption(format('text', 'json', 'markdown'));
   command(
     'render <stream>',
     'print one spec for one hour, for a backfill',
-    async () => (await import('./render.js')).render,
+    async () => (await import('./render')).render,
   )
     .requiredOption('--hour <hour>', 'the UTC hour, such as 2024-02-15T00')
     .addOption(new Option('--target <target>', 'needed when the stream has both').choices(['kubernetes', 'skein']));
-  command('run <stream>', "run a stream's job on a local Spark", async () => (await import('./run.js')).run).option(
+  command('run <stream>', "run a stream's job on a local Spark", async () => (await import('./run')).run).option(
     '--hour <hour>',
     'the UTC hour, such as 2024-02-15T00 (default: catch up)',
   );
-  command('tune <logs...>', 'turn Spark event logs into profile edits', async () => (await import('./tune.js')).tune)
+  command('tune <logs...>', 'turn Spark event logs into profile edits', async () => (await import('./tune')).tune)
     .option('--stream <name>', 'the stream of logs that do not name theirs')
     .option('--file-size <size>', 'the size of output file to aim for, such as 128MB')
     .option('--write', 'edit the profiles')
@@ -64,7 +64,7 @@ export async function program(args: readonly string[]): Promise<number> {
   command(
     'import <file>',
     "write stream profiles from Wikimedia's streamconfigs JSON",
-    async () => (await import('./import.js')).importStreams,
+    async () => (await import('./import')).importStreams,
   );
 
   try {

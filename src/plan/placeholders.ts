@@ -12,7 +12,7 @@ export function isHourPart(name: string): name is HourPart {
 }
 
 export function placeholdersIn(text: string): string[] {
-  return [...text.matchAll(PLACEHOLDER)].flatMap(([, , name]) => name ?? []);
+  return (text.match(PLACEHOLDER) ?? []).filter((match) => match[1] !== '{').map((match) => match.slice(1, -1));
 }
 
 /** Fills in `values`, leaves holes for the hour, and keeps unknown placeholders as text. */
@@ -43,7 +43,11 @@ export function fill(
 
 /** Fills in `values` and keeps the hour's placeholders as they are written. */
 export function expand(text: string, values: Readonly<Record<string, string>>): string {
-  return fill(toTemplate(text, values), (part) => `{${part}}`);
+  return text.replace(
+    PLACEHOLDER,
+    (whole, escaped?: string, name: string = '') =>
+      escaped ?? (!isHourPart(name) && Object.hasOwn(values, name) ? values[name] : undefined) ?? whole,
+  );
 }
 
 export function hasHour(template: Template): boolean {

@@ -4,6 +4,8 @@ import type { Intent, Stage, Step } from './types';
 const SHUFFLE_PARTITIONS = 200;
 /** Spark reports each shuffle block's size rounded up to a power of 1.1, so AQE sees about 5% more than there is. */
 const REPORTED_SIZE = 1.05;
+/** The job fills partitions to this share of `maxRecordsPerPartition`, since they come out a little uneven. */
+const RECORD_FILL = 0.9;
 // Spark's spark.sql.files.maxPartitionBytes and openCostInBytes.
 const MAX_SPLIT = 128 * MiB;
 const OPEN_COST = 4 * MiB;
@@ -47,7 +49,10 @@ export function wantedPartitions(
   step: Step,
   inputBytes: number,
 ): number | undefined {
-  if (step.maxRecordsPerPartition) return Math.ceil(inputBytes / calibration.recordBytes / step.maxRecordsPerPartition);
+  if (step.maxRecordsPerPartition) {
+    const full = inputBytes / calibration.recordBytes / step.maxRecordsPerPartition;
+    return full <= 1 ? 1 : Math.ceil(full / RECORD_FILL);
+  }
   if (step.targetFileSize) return Math.max(1, Math.round((inputBytes * calibration.outputRatio) / step.targetFileSize));
   return step.partitions === 'keep' ? undefined : step.partitions;
 }

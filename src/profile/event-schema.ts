@@ -145,7 +145,7 @@ function readEventSchema(file: string): EventSchema {
     for (const [name, [path = []]] of places) {
       const twin = spellings.get(name.toLowerCase());
       if (twin !== undefined)
-        refuse(path, `Spark ignores case, so it cannot tell "${name}" from "${twin}"; rename one`);
+        refuse(path, `SQL ignores case, so readers cannot tell "${name}" from "${twin}"; rename one`);
       spellings.set(name.toLowerCase(), name);
     }
     return fields.size > 0 ? { kind: 'STRUCT', fields } : asText('is an object without declared properties');

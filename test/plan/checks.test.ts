@@ -254,6 +254,14 @@ describe('settings without effect', () => {
     ],
     [{ repartition: { method: 'coalesce', partitions: 'keep' } }, /^warning no-effect: coalesce to the present count/],
     [{ aqe: { enabled: false }, repartition: {} }, /^warning no-effect: rebalance .*AQE is off/],
+    [
+      { repartition: number(4, { cache: true }) },
+      /^warning no-effect: repartition\[0\].cache .*only the write follows/,
+    ],
+    [
+      { sparkConf: { 'spark.sql.files.ignoreCorruptFiles': true } },
+      /^warning no-effect: .*the built-in job sets it itself/,
+    ],
     [{ targets: ['skein'], schedule: 'hourly' }, /^warning no-effect: schedule/],
     [{ targets: ['skein'], kubernetes: { priorityClassName: 'low' } }, /^warning no-effect: kubernetes/],
     [{ job: { args: ['x'] } }, /^warning no-effect: job.args .*a builtin job does not take it/],

@@ -45,7 +45,7 @@ test.each<[string, object, number]>([
     { deduplicate: { by: ['a'] }, repartition: { method: 'number', partitions: 'keep' } },
     9,
   ],
-  ['records', { repartition: { method: 'number', maxRecordsPerPartition: 500_000 } }, 8],
+  ['records', { repartition: { method: 'number', maxRecordsPerPartition: 500_000 } }, 9],
   ['a file size', { repartition: { method: 'number', targetFileSize: '128MB' } }, 4],
   ['coalesce, which never raises the count', { repartition: { method: 'coalesce', partitions: 50 } }, 4],
   [

@@ -1,4 +1,4 @@
-import { formatPath, valueAt, type KeyPath } from '../../profile/paths';
+import { formatPath, type KeyPath } from '../../profile/paths';
 import { plural } from '../../profile/units';
 import { layerOf } from '../layers';
 import { wantedPartitions } from '../stages';
@@ -22,6 +22,15 @@ const JOB_KEYS: Readonly<Record<string, readonly string[]>> = {
   ],
 };
 
+/** The built-in job sets these itself, so that no setting can make it lose or change data. */
+const FIXED_BY_THE_JOB = [
+  'caseSensitive',
+  'ansi.enabled',
+  'session.timeZone',
+  'files.ignoreCorruptFiles',
+  'files.ignoreMissingFiles',
+].map((key) => `spark.sql.${key}`);
+
 export const effectChecks: Check[] = [
   {
     id: 'no-effect',
@@ -38,6 +47,13 @@ export const effectChecks: Check[] = [
         );
       }
       if (plan.settings.job.kind !== 'wikimedia') yield* idleSteps(plan);
+      if (plan.settings.job.kind !== 'builtin') return;
+      for (const key of FIXED_BY_THE_JOB) {
+        if (plan.settings.sparkConf?.[key])
+          yield noEffect(['sparkConf', key], 'the built-in job sets it itself; remove it');
+      }
+      const last = plan.steps.at(-1);
+      if (last?.cache) yield noEffect(stepPath(last, 'cache'), 'only the write follows this step; remove it');
     },
   },
 ];
@@ -66,7 +82,7 @@ function* idleKeys(plan: StreamPlan): Iterable<[KeyPath, string]> {
   }
   if (kind === 'wikimedia') yield [['input', 'schema'], 'the jar loads its own schema; set job.schemaUri'];
   if (kind === 'custom') yield [['input', 'maxCorruptRecords'], 'a custom job is not told of it; pass it in job.args'];
-  if (kind !== 'custom' && settings.input.format === 'parquet' && valueAt(settings, ['input', 'maxCorruptRecords'])) {
+  if (kind !== 'custom' && settings.input.format === 'parquet' && settings.input.maxCorruptRecords > 0) {
     yield [['input', 'maxCorruptRecords'], 'Parquet has no single records to set aside; remove it'];
   }
 }

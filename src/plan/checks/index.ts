@@ -3,6 +3,7 @@ import { startsWith, type KeyPath } from '../../profile/paths';
 import { suggest } from '../../profile/suggest';
 import { blame } from '../layers';
 import type { StreamPlan } from '../types';
+import { capacityChecks } from './capacity';
 import type { Check, Fleet, FleetCheck, Problem } from './check';
 import { clusterChecks } from './cluster';
 import { confChecks } from './conf';
@@ -43,15 +44,17 @@ const STREAM_CHECKS: readonly Check[] = [
   ...effectChecks,
   unknownRule,
 ];
-const FLEET_CHECKS: readonly FleetCheck[] = [...fleetChecks];
+const FLEET_CHECKS: readonly FleetCheck[] = [...fleetChecks, ...capacityChecks];
 
 export const CHECKS: readonly Pick<Check, 'id' | 'severity'>[] = [...STREAM_CHECKS, ...FLEET_CHECKS];
 const WARNINGS = [...new Set(CHECKS.filter((check) => check.severity === 'warning').map((check) => check.id))];
 
 export function checkStream(plan: StreamPlan): Finding[] {
-  return STREAM_CHECKS.flatMap((check) =>
-    [...check.run(plan)].flatMap((problem) => streamFinding(plan, check, problem)),
-  );
+  const findings: Finding[] = [];
+  for (const check of STREAM_CHECKS) {
+    for (const problem of check.run(plan)) findings.push(...streamFinding(plan, check, problem));
+  }
+  return findings;
 }
 
 export function checkFleet(fleet: Fleet): Finding[] {

@@ -1,7 +1,7 @@
 import type { KeyPath } from '../../profile/paths';
 import { suggest } from '../../profile/suggest';
 import { argValues } from '../jobs/custom';
-import { HOUR_PARTS, placeholdersIn } from '../placeholders';
+import { HOUR_PARTS, isHourPart, placeholdersIn } from '../placeholders';
 import type { StreamPlan } from '../types';
 import type { Check } from './check';
 import { canonicalPath } from './overlap';
@@ -63,7 +63,8 @@ export const pathChecks: Check[] = [
       }
       for (const side of SIDES) {
         const template = settings[side]?.path ?? '';
-        const unknown = placeholdersIn(template).map((name) => `{${name}}`);
+        // An unknown placeholder has a finding of its own.
+        const unknown = placeholdersIn(template).flatMap((name) => (isHourPart(name) ? [] : `{${name}}`));
         const literal = (path = ''): string =>
           unknown.reduce((text, name) => text.replaceAll(name, ''), path.replace(HOUR_PLACEHOLDER, ''));
         const [char] = sources.flatMap((source) => /[{}*?[\]\\\p{Cc}]/u.exec(literal(source[side])) ?? []);
