@@ -1,0 +1,117 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { CHECKS } from '../src/plan/checks';
+import { LIMITS } from '../src/profile/limits';
+import { valueAt } from '../src/profile/paths';
+import { formatSize, MiB, parseDuration, parseSize } from '../src/profile/units';
+import { DEFAULTS } from '../src/plan/defaults';
+import streamSchema from '../schema/stream.schema.json';
+import { cli, findingLines, folderWith, planOf, readFiles, ROOT } from './support';
+import { blocks, pages } from './pages';
+
+/** The cells of the table under a heading, without its header. */
+function table(page: string, heading: string) {
+  const [rows] = pages[page].split(`# ${heading}\n`)[1].match(/^(\|.*\n)+/m)!;
+  return rows
+    .trim()
+    .split('\n')
+    .slice(2)
+    .map((row) =>
+      row
+        .split(/(?<!\\)\|/)
+        .slice(1, -1)
+        .map((cell) => cell.trim().replaceAll('`', '')),
+    );
+}
+
+test.each(Object.keys(pages))('the links of %s lead somewhere', (page) => {
+  const broken = [...pages[page].matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].filter(([, path, anchor]) => {
+    const target = path ? join(dirname(page), path) : page;
+    const anchors = pages[target]?.match(/(?<=^#+ ).*/gm)?.map((title) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
+    return !existsSync(join(ROOT, target)) || (anchor && !anchors?.includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test('the README lists every page', () => {
+  expect(
+    Object.keys(pages).filter((page) => page !== 'README.md' && !pages['README.md'].includes(`](${page})`)),
+  ).toEqual([]);
+});
+
+test('the key tables are those of the schemas', () => {
+  expect(() =>
+    execFileSync(process.execPath, ['scripts/update-docs.mjs', '--check'], { cwd: ROOT, stdio: 'pipe' }),
+  ).not.toThrow();
+});
+
+test('each built-in default is the documented one', () => {
+  const compare = (defaults: object, schema: any): unknown[] =>
+    Object.entries(defaults).flatMap(([key, value]) => {
+      const { default: documented, description } = schema.properties[key];
+      if (typeof value === 'object') return compare(value, schema.properties[key]);
+      const read = key === 'timeout' ? parseDuration(documented) : (parseSize(`${documented}`) ?? documented);
+      return read === value || description.includes("the tier's") ? [] : [key];
+    });
+  expect(compare(DEFAULTS, streamSchema)).toEqual([]);
+});
+
+test('the example profiles make a fleet without findings', () => {
+  const files = blocks('docs/profiles.md', 'yaml').map((text) => [/^# profiles\/(.*)/.exec(text)![1], text]);
+  expect(files).toHaveLength(4);
+  expect(findingLines(folderWith(Object.fromEntries(files)))).toEqual([]);
+});
+
+test('the limits are the real ones', () => {
+  const documented = table('docs/profiles.md', 'Files and limits').map(([, value]) => parseInt(value.replace(',', '')));
+  expect(documented).toEqual(Object.values({ ...LIMITS, fileBytes: LIMITS.fileBytes / MiB }));
+});
+
+test('the tiers and the worked example are those of the model', () => {
+  for (const [tier, ...cells] of table('docs/sizing.md', 'Tiers')) {
+    const { executors } = planOf({ tier }).resources;
+    expect(cells).toEqual(
+      executors ? [`${executors.max}`, `${executors.cores}`, formatSize(executors.heap)] : ['none', '', ''],
+    );
+  }
+  const { estimate } = planOf({ input: { size: '350MB', files: 4 } });
+  const figures = ['shuffleBytes', 'tasks', 'fileBytes', 'taskHeapBytes', 'executors'].map((key) => {
+    const value = valueAt(estimate, [key]) as number;
+    return key.endsWith('Bytes') ? formatSize(value) : `${value}`;
+  });
+  expect(table('docs/sizing.md', 'The model').map((row) => row[2])).toEqual(figures);
+});
+
+test('every rule has its row, under its severity, and every row its rule', () => {
+  const [warnings, errors] = ['Warnings', 'Errors'].map((heading) =>
+    table('docs/checks.md', heading).map(([rule]) => rule),
+  );
+  for (const { id, severity } of CHECKS) expect(severity === 'error' ? errors : warnings).toContain(id);
+
+  const source = Object.values(readFiles(join(ROOT, 'src'))).join('\n');
+  const raised = [
+    ...source.matchAll(/(?:rule: |(?:refusal|errorAt|report)\([^;']*?(?:\[[^;]*?\],\s*)?)'([a-z-]+)'[,\s]/g),
+  ].map(([, rule]) => rule);
+  expect(raised.length).toBeGreaterThan(15);
+  expect(raised.filter((rule) => ![...warnings, ...errors].includes(rule))).toEqual([]);
+  const isKnown = (rule: string) => source.includes(`'${rule}'`) || ['invalid-size', 'invalid-duration'].includes(rule);
+  expect([...warnings, ...errors].filter((rule) => !isKnown(rule))).toEqual([]);
+});
+
+test('the commands and their flags are those of the program', () => {
+  const rows = table('docs/commands.md', 'Commands').map(([usage]) => usage);
+  const commands = cli(ROOT, ['--help'])
+    .stdout.split('Commands:')[1]
+    .match(/(?<=^ {2})(?!help)\w+/gm);
+  expect(rows.map((usage) => usage.split(' ')[0])).toEqual(commands);
+  for (const usage of rows) {
+    const help = cli(ROOT, [usage.split(' ')[0], '--help']).stdout.split('Global Options:')[0];
+    expect(usage.match(/--[\w-]+/g)).toEqual(help.match(/(?<=^ {2})--[\w-]+/gm));
+  }
+});

@@ -1,0 +1,116 @@
+import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { blocks } from '../pages';
+import { attempt, root, run, scratch } from './support/processes';
+
+jest.setTimeout(600_000);
+const INSTALL = ['install', '--prefer-offline', '--no-audit', '--no-fund'];
+const read = (...path: string[]) => readFileSync(join(...path), 'utf8');
+
+async function fromTarball() {
+  const folder = scratch('tarball');
+  const [{ filename, files }] = JSON.parse(
+    await run('npm', ['pack', '--json', '--ignore-scripts', '--pack-destination', folder], { cwd: root }),
+  );
+  expect(files.filter(({ path }: { path: string }) => /^(test|bench|dist|profiles)\/|\.pyc$/.test(path))).toEqual([]);
+  return join(folder, filename);
+}
+
+/** A repository of the working tree's own files, which has no lib/ until npm builds it. */
+async function fromGit() {
+  const cwd = scratch('repository');
+  const paths = (
+    await run('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], { cwd: root })
+  ).split('\0');
+  for (const path of paths.filter((path) => path && existsSync(join(root, path)))) {
+    mkdirSync(dirname(join(cwd, path)), { recursive: true });
+    cpSync(join(root, path), join(cwd, path));
+  }
+  await run('git', ['init', '--quiet'], { cwd });
+  await run('git', ['add', '.'], { cwd });
+  await run(
+    'git',
+    ['-c', 'user.name=test', '-c', 'user.email=test@example.org', 'commit', '--quiet', '-m', 'Package'],
+    { cwd },
+  );
+  return `git+file://${cwd}`;
+}
+
+describe.each([
+  ['a tarball', fromTarball],
+  ['a git URL', fromGit],
+])('installed from %s into an empty folder', (_, source) => {
+  const cwd = scratch('user');
+  const npx = (...args: string[]) => run('npx', ['--no', '--', ...args], { cwd });
+
+  beforeAll(async () => {
+    await run('npm', [...INSTALL, '--save-dev', '--prefix', '.', await source()], { cwd });
+    await npx('cdk8s-refine', 'init');
+    await run('npm', [...INSTALL, '--save-dev', 'typescript@5.9', '@types/node@20'], { cwd });
+  });
+
+  test('cdk8s synth writes dist/, and a failed one leaves it alone', async () => {
+    await npx('cdk8s', 'synth', '--no-check-upgrade');
+    expect(read(cwd, 'dist/skein/job/refine.py')).toContain(read(root, 'src/job/refine.py'));
+
+    writeFileSync(join(cwd, 'profiles/streams/bad.yaml'), 'name: bad\ntier: lage\n');
+    const failed = await attempt('npm', ['run', 'synth'], { cwd });
+    rmSync(join(cwd, 'profiles/streams/bad.yaml'));
+    expect(failed).toMatchObject({ status: 1, stderr: expect.stringContaining('bad.yaml:2:1: error: unknown tier') });
+    expect(await npx('cdk8s-refine', 'synth', '--check')).toContain('up to date');
+  });
+
+  // Both sources give the same installation, so one of them shows this.
+  if (source === fromTarball)
+    test('init into a new folder gives a repository that installs and synthesizes', async () => {
+      await npx('cdk8s-refine', 'init', 'other');
+      const other = join(cwd, 'other');
+      await run('npm', INSTALL, { cwd: other });
+      expect(await run('npm', ['run', 'synth'], { cwd: other })).toContain('example-page-view.k8s.yaml');
+    });
+
+  test('the schema that a profile names is there, and the report has its page', async () => {
+    const [, schema] = /\$schema=(.*)/.exec(read(cwd, 'profiles/platform.yaml'))!;
+    expect(JSON.parse(read(cwd, 'profiles', schema)).required).toContain('sparkVersion');
+    expect(await npx('cdk8s-refine', 'plan', '--format', 'html')).toContain('example.page-view');
+  });
+
+  test("the manual's app type-checks, and runs as CommonJS and as an ES module", async () => {
+    const [app] = blocks('docs/constructs.md', 'ts');
+    const wrongSteps = [
+      "{ method: 'hash', partitions: 2 }",
+      "{ method: 'number' }",
+      "{ method: 'number', partitions: 2, targetFileSize: '1g' }",
+      "{ method: 'rebalance', partitions: 2 }",
+    ];
+    const types = [
+      "import type { RefineJobProps as Props } from 'cdk8s-refine';",
+      "export const cleared: Props = { name: 'a', deduplicate: null, executors: { memory: null }, env: { A: null, B: 1 } };",
+      ...wrongSteps.map(
+        (step, index) =>
+          `// @ts-expect-error\nexport const wrong${index}: Props = { name: 'a', repartition: ${step} };`,
+      ),
+    ];
+    for (const [name, text] of Object.entries({ 'app.cts': app, 'app.mts': app, 'types.cts': types.join('\n') }))
+      writeFileSync(join(cwd, name), text);
+    await npx(
+      'tsc',
+      '--strict',
+      '--module',
+      'node16',
+      '--target',
+      'es2022',
+      '--types',
+      'node',
+      'app.cts',
+      'app.mts',
+      'types.cts',
+    );
+
+    for (const program of ['app.cjs', 'app.mjs']) {
+      await run(process.execPath, [program], { cwd, env: { CDK8S_OUTDIR: `${program}.out` } });
+      expect(read(cwd, `${program}.out/kubernetes/shop-page-view.k8s.yaml`)).toContain('batchScheduler: yunikorn');
+      expect(read(cwd, `${program}.out/skein/shop-page-view.yaml`)).toContain('spark.refine.repartition.0.method=hash');
+    }
+  });
+});
