@@ -8,6 +8,10 @@ const KINDS: readonly Outcome['kind'][] = ['new', 'changed', 'unchanged', 'vanis
 
 export function importStreams(file: string, options: CommonOptions): number {
   const { streams, skipped } = readStreamConfigs(file);
+  if (streams.length === 0) {
+    const reasons = skipped.slice(0, 5).map(({ name, reason }) => `${name}: ${reason}`);
+    throw new Error(`${file} has no stream to refine, so nothing was written (${reasons.join('; ')})`);
+  }
   const { starter, findings, ...result } = applyImport(options.profiles, streams);
   const outcomes = [
     ...result.outcomes,

@@ -3,10 +3,9 @@ import { replaceFiles } from '../files/replace';
 import { withWorkFolder } from '../files/work-folder';
 import { planFleet } from '../plan/fleet';
 import { discoverProfiles } from '../profile/discover';
-import { editDocuments } from '../profile/edit';
+import { draftEdits } from '../profile/draft-edits';
 import { FindingsError, isError, type Finding } from '../profile/finding';
 import { loadProfiles } from '../profile/load';
-import { rewrite } from '../profile/text';
 import { STARTER_PLATFORM } from './drafts';
 import { mergeStreams, type Outcome } from './merge';
 import { formatRecord, readRecord, recordFile } from './record';
@@ -32,8 +31,7 @@ export function applyImport(folder: string, upstream: readonly StreamConfig[]): 
     );
     for (const [file, text] of created) drafts.set(file, text);
     const contents = new Map<string, string | Buffer>(drafts);
-    for (const [file, documents] of edited) {
-      const { text, bytes } = rewrite(file, (before) => editDocuments(before, documents));
+    for (const [file, { text, bytes }] of draftEdits(edited)) {
       drafts.set(file, text);
       contents.set(file, bytes);
     }

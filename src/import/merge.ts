@@ -6,6 +6,7 @@ import type { Edit } from '../profile/edit';
 import type { Profiles } from '../profile/load';
 import { valueAt } from '../profile/paths';
 
+import type { Origin } from '../profile/profile';
 import { draftProfile, importedValues, type Imported } from './drafts';
 import type { ImportRecord } from './record';
 import type { StreamConfig } from './streamconfigs';
@@ -20,8 +21,7 @@ export interface Merge {
   readonly outcomes: Outcome[];
   /** New profiles by their file. */
   readonly created: Map<string, string>;
-  /** Edits by file, then by document. */
-  readonly edited: Map<string, Map<number, readonly Edit[]>>;
+  readonly edited: { readonly origin: Origin; readonly edits: readonly Edit[] }[];
   readonly record: ImportRecord;
 }
 
@@ -32,7 +32,7 @@ export function mergeStreams(
   profiles: Profiles,
   before: ImportRecord,
 ): Merge {
-  const merge: Merge = { outcomes: [], created: new Map(), edited: new Map(), record: new Map() };
+  const merge: Merge = { outcomes: [], created: new Map(), edited: [], record: new Map() };
   const defaults = profiles.platform.props?.defaults;
   const present = new Map(
     profiles.streams.flatMap((profile) => (profile.props ? [[profile.props.name, profile] as const] : [])),
@@ -46,9 +46,7 @@ export function mergeStreams(
     const rival = resources.get(resourceName(name));
     if (profile) {
       const { edits, notes } = update(profile.props, last ?? {}, values);
-      const [{ file }, { document = 0 }] = [profile.origin.locate([]), profile.origin];
-      if (edits.length > 0)
-        merge.edited.set(file, (merge.edited.get(file) ?? new Map<number, Edit[]>()).set(document, edits));
+      merge.edited.push({ origin: profile.origin, edits });
       merge.outcomes.push({ name, kind: notes.length > 0 ? 'changed' : 'unchanged', detail: notes.join('; ') });
     } else if (last) {
       merge.outcomes.push({

@@ -55,7 +55,7 @@ function toStream(key: string, config: Record<string, unknown>): StreamConfig | 
   if (name.startsWith('/')) return skip('it is a pattern, not one stream');
   if ([false, 'false'].includes(ingestion('hive', 'enabled') as string)) return skip('its Hive ingestion is off');
   const scale = ingestion('hive', 'spark_job_ingestion_scale') ?? 'small';
-  const tier = SCALES.find((known) => typeof scale === 'string' && known === scale.toLowerCase());
+  const tier = SCALES.find((known) => typeof scale === 'string' && known === scale.trim().toLowerCase());
   if (!tier) return skip(`its scale ${JSON.stringify(scale)} is none of ${SCALES.join(', ')}`);
 
   // Null prefixes mean that the topic is the name alone.

@@ -3,6 +3,7 @@ import { errorAt, startOf, type Finding, type Location } from './finding';
 import { LIMITS } from './limits';
 import { offsetOf, outline, type OutlinedDocument } from './outline';
 import type { KeyPath } from './paths';
+import { syntaxError } from './syntax';
 import { locator, readText, refusal } from './text';
 
 /** One document of a YAML or JSON file. */
@@ -48,13 +49,7 @@ export function parseDocuments(file: string, text: string, schema: yaml.Schema):
     }
   } catch (error) {
     if (!(error instanceof yaml.YAMLException)) throw error;
-    const conflict = text.search(/^<{7} /m);
-    if (conflict >= 0) throw refusal(place(conflict), 'syntax', 'a merge conflict starts here; resolve it');
-    const location = place(error.mark?.position ?? 0);
-    if (/maxDepth/.test(error.reason)) {
-      throw refusal(location, 'limit', `values are nested more than ${LIMITS.nesting} deep; flatten them`);
-    }
-    throw refusal(location, 'syntax', explain(error.reason, text.split('\n')[location.line - 1] ?? ''));
+    throw syntaxError(error, text, place);
   }
   const [first, ...rest] = documents;
   if (!first) throw refusal(startOf(file), 'empty-file', 'the file is empty; fill it in or delete it');
@@ -81,21 +76,4 @@ function construct(
   } catch {
     return { value: yaml.constructFromEvents(events, { source, schema, json: true })[0], hasRepeatedKeys: true };
   }
-}
-
-const HINTS: readonly [RegExp, string][] = [
-  [/^ *\t/, 'YAML does not allow tabs in indentation; use spaces'],
-
-  [/(: |- )\s*\{\w+\}/, 'a value that starts with "{" is read as a map; put it in quotes'],
-  [/[{[].*\{\w+\}/, 'a placeholder inside { } or [ ] is read as a map; put its value in quotes'],
-  [
-    /(: |- )\s*[*@%`]/,
-    'YAML reserves the first character of this value; put the value in quotes, or define the anchor first',
-  ],
-  [/\u00a0/, 'the line has a no-break space; use plain spaces'],
-];
-
-function explain(reason: string, line: string): string {
-  const hint = HINTS.find(([pattern]) => pattern.test(line));
-  return hint?.[1] ?? `this is not valid YAML (${reason}); check the indentation and quotes here and just above`;
 }

@@ -160,7 +160,11 @@ function readEventSchema(file: string): EventSchema {
 
 function declaredTypes(node: unknown): unknown[] {
   if (!isMap(node)) return [];
-  if (node.type !== undefined) return [node.type].flat().filter((type) => type !== 'null' && type !== null);
+  if (node.type !== undefined)
+    return [node.type]
+      .flat()
+      .map((type: unknown) => (typeof type === 'string' ? type.toLowerCase() : type))
+      .filter((type) => type !== 'null' && type !== null);
   if (node.properties) return ['object'];
   const values = isList(node.enum) ? node.enum : 'const' in node ? [node.const] : [];
   return values

@@ -159,6 +159,13 @@ test.each([
   expect(readFiles(folder)).toEqual({ 'streams.json': text });
 });
 
+test('a file without a stream to refine says why', () => {
+  expect(importing(folderWith(), config('off', { enabled: false }))).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('off: its Hive ingestion is off'),
+  });
+});
+
 test('nothing is written beside a profile that cannot be read, since it might be one of these streams', () => {
   const folder = folderWith({ 'profiles/platform.yaml': PLATFORM, 'profiles/streams/ours.yaml': 'name: [view' });
   expect(importing(folder, config('view'))).toMatchObject({

@@ -107,14 +107,17 @@ describe('steps', () => {
     [{ repartition: { partitions: 2 } }, /^error step-sizing: rebalance is sized by/],
     [{ repartition: { method: 'number', targetFileSize: 64 } }, /^error invalid-size/],
     [{ repartition: [number(8), number(4)] }, /^warning needless-step: .*shuffles the rows again/],
-    [{ repartition: [number(8, { at: 'read' }), number(4)] }, /^warning needless-step/],
+    [
+      { repartition: [{ at: 'read', method: 'hash', fields: ['a'], partitions: 8 }, number(4)] },
+      /^warning needless-step/,
+    ],
     [
       { tier: 'small', deduplicate, repartition: number(4, { at: 'read' }) },
       /^warning needless-step: .*one worker thread/,
     ],
   ]);
   clean([
-    { deduplicate, repartition: [number(8, { at: 'read' }), number(4)] },
+    { repartition: [number(8, { at: 'read' }), number(4)] },
     { repartition: [number(8), { method: 'coalesce', partitions: 2 }] },
   ]);
 });

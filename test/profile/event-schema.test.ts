@@ -12,6 +12,7 @@ const [string, integer] = [{ type: 'string' }, { type: 'integer' }];
 test.each<[object, string]>([
   [{ type: 'string', format: 'date-time' }, 'STRING'],
   [{ type: ['integer', 'null'] }, 'BIGINT'],
+  [{ type: 'Integer' }, 'BIGINT'],
   [{ type: ['integer', 'number'] }, 'DOUBLE'],
   [{ anyOf: [{ type: 'boolean' }, { type: 'null' }] }, 'BOOLEAN'],
   [

@@ -65,7 +65,9 @@ export const stepChecks: Check[] = [
 function whyNeedless({ steps, settings, resources }: StreamPlan, step: Step): string | undefined {
   const next = steps[steps.indexOf(step) + 1];
   if (!next) return undefined;
-  const nothingBetween = next.at === step.at || !settings.deduplicate;
+  // The job spreads raw lines before it parses them, unless the step needs their fields.
+  const spreadsParsing = settings.input.format === 'json' && !step.fields;
+  const nothingBetween = next.at === step.at || !(settings.deduplicate || spreadsParsing);
   if (nothingBetween && next.index !== undefined && next.method !== 'coalesce' && next.partitions !== 'keep') {
     return `the ${next.method} step shuffles the rows again straight after it`;
   }
