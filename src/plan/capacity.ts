@@ -106,8 +106,7 @@ export function loadOn({ platform, streams }: Omit<FleetPlan, 'findings'>, targe
 
 /** The minutes of a day at which a stream starts, in order. Those without fixed ones all start on the hour. */
 export function startsOf({ schedule }: StreamPlan): number[] {
-  const { hours = EVERY_HOUR, minutes = [0] }: { hours?: readonly number[]; minutes?: readonly number[] } =
-    schedule ?? {};
+  const { hours = EVERY_HOUR, minutes = [0] } = schedule ?? {};
   const starts = [];
   for (const hour of hours) for (const minute of minutes) starts.push(hour * 60 + minute);
   return starts;

@@ -14,7 +14,7 @@ import { blockMarkup, markup, Markup } from './html';
 /** The style and the script ship as source; this path is right from both `src/` and `lib/`. */
 const ASSETS = join(__dirname, '..', '..', '..', 'src', 'review', 'page');
 const COLOURS = 8;
-const FIGURES = ['Input', 'Tasks', 'Files', 'Heap per task', 'Executors', 'Memory', 'Cores', 'Findings'];
+const FIGURES = ['Input', 'Tasks', 'Files × size', 'Heap per task', 'Executors', 'Memory', 'Cores', 'Findings'];
 
 /** The fleet as one page. It is complete without its script, which only sorts and filters. */
 export function fleetPage(summary: FleetSummary): string {
@@ -35,7 +35,7 @@ export function fleetPage(summary: FleetSummary): string {
   );
   const title = (text: string, kind: string): Markup => markup`<th class="${kind}"><button>${text}</button></th>`;
   const body = markup`
-    <header><h1>Refine fleet plan <small>a typical hour</small></h1>${tiles(summary)}</header>
+    <header><h1>Refine fleet plan <small>a typical hour${totals.unknown > 0 && `, apart from ${plural(totals.unknown, 'stream')} of unknown size`}</small></h1>${tiles(summary)}</header>
     ${findings.filter((finding) => finding.streams.length === 0).map((finding) => markup`<div class="card alert">${findingNote(finding)}</div>`)}
     <div class="charts">
       <section class="card files"><h2>Files by size <small>choose a bar to see its streams</small></h2>${fileSizeChart(streams, colourOf)}</section>
@@ -45,24 +45,25 @@ export function fleetPage(summary: FleetSummary): string {
       <input type="search" placeholder="Filter by name, owner or finding" aria-label="Filter the streams">
       ${chips}
       ${findings.some((finding) => finding.streams.length > 0) && markup`<button class="chip" data-filter="findings" value="some" aria-pressed="false">with findings</button>`}
-      <output>${plural(streams.length, 'stream')}</output>
+      <small class="legend">~ rests on default ratios</small><output>${plural(streams.length, 'stream')}</output>
     </div>
     <div class="card sheet"><table id="streams">
       <thead><tr>${title('Stream', 'text')}${title('Tier', 'text')}${FIGURES.map((text) => title(text, 'figure'))}</tr></thead>
       <tbody>${streams.map((stream) => streamRow(stream, colourOf(stream.tier)))}</tbody>
     </table></div>
     ${blockMarkup(list([...tableNotes(streams, totals), ...loadNotes(clusters)]))}`;
-  return page('Refine fleet plan', body, asset('page.js'));
+  return page('Refine fleet plan', body, asset('browser.js'));
 }
 
 export function reportPage(title: string, blocks: readonly Block[]): string {
   return page(title, markup`<div class="report">${blocks.map(blockMarkup)}</div>`);
 }
 
-function tiles({ totals: { streams, estimate }, findings }: FleetSummary): Markup {
+function tiles({ totals: { streams, calibrated, estimate }, findings }: FleetSummary): Markup {
   const errors = findings.filter(isError).length;
   const figures = {
-    [streams === 1 ? 'stream' : 'streams']: streams,
+    streams,
+    calibrated,
     input: estimate ? formatSize(estimate.inputBytes) : UNKNOWN,
     files: estimate?.files ?? UNKNOWN,
     'mean file': estimate?.files ? formatSize(estimate.outputBytes / estimate.files) : UNKNOWN,
@@ -113,7 +114,7 @@ function page(title: string, body: Markup, script = ''): string {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${hash}'">
 <title>${title}</title>
-<style>${new Markup(asset('page.css'))}</style>
+<style>${new Markup(asset('style.css'))}</style>
 </head>
 <body>
 <main>${body}</main>
