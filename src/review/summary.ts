@@ -1,4 +1,4 @@
-import { clustersOf, footprintOn, loadOn, type Cluster, type Demand, type Load } from '../plan/capacity';
+import { add, clustersOf, footprintOn, loadOn, NOTHING, type Cluster, type Demand, type Load } from '../plan/capacity';
 import type { Estimate, FleetPlan, StreamPlan } from '../plan/types';
 import type { Finding } from '../profile/finding';
 import type { Target } from '../profile/props/stream';
@@ -22,12 +22,15 @@ export interface StreamSummary {
   readonly findings: readonly Finding[];
 }
 
-/** Sums over all sources of the streams that run and have an input size. */
+/** Sums over the streams that are not suspended, each on the first of its clusters. */
 export interface Totals {
   readonly streams: number;
   readonly suspended: number;
   readonly unknown: number;
   readonly calibrated: number;
+  /** With all the executors that they are allowed. */
+  readonly most: Demand;
+  /** Over all sources of those that have an input size; null when none has. */
   readonly estimate: {
     readonly inputBytes: number;
     readonly outputBytes: number;
@@ -35,7 +38,6 @@ export interface Totals {
     readonly files: number;
     readonly executors: number;
     readonly maxExecutors: number;
-    /** Each stream on the first of its clusters. */
     readonly reserved: Demand;
   } | null;
 }
@@ -121,16 +123,14 @@ export function totalsOf(streams: readonly StreamSummary[]): Totals {
     files: sum((stream) => stream.files * stream.sources),
     executors: sum((stream) => stream.executors),
     maxExecutors: sum((stream) => stream.maxExecutors),
-    reserved: {
-      cores: sum((stream) => stream.reserved[0]?.expected?.cores ?? 0),
-      memory: sum((stream) => stream.reserved[0]?.expected?.memory ?? 0),
-    },
+    reserved: known.reduce((total, stream) => add(total, stream.reserved[0]?.expected ?? NOTHING), NOTHING),
   };
   return {
     streams: streams.length,
     suspended: streams.length - running.length,
     unknown,
     calibrated: known.filter((stream) => stream.calibrated).length,
+    most: running.reduce((total, stream) => add(total, stream.reserved[0]?.most ?? NOTHING), NOTHING),
     estimate: unknown > 0 && known.length === 0 ? null : estimate,
   };
 }

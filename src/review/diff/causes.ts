@@ -61,7 +61,9 @@ export function findCauses(before: Platform, after: Platform, pairs: readonly Pa
 function platformCause(before: Platform, after: Platform, pairs: readonly Pair[]): Cause[] {
   // The defaults that come and go with a whole target say nothing more than its name does.
   const isTelling = ({ path, path: [, target] }: Difference): boolean =>
-    (target !== 'kubernetes' && target !== 'skein') || !!(before[target] && after[target]) || !!valueAt(after.profile.props, path);
+    (target !== 'kubernetes' && target !== 'skein') ||
+    !!(before[target] && after[target]) ||
+    !!valueAt(after.profile.props, path);
   const changes = differences(platformSettings(before), platformSettings(after)).filter(isTelling);
   const affects = ({ key, path }: Difference, pair: Pair): boolean =>
     key === 'targets' ? followsPlatformTargets(pair) : reaches(path, pair.after);

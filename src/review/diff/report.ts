@@ -76,9 +76,9 @@ function riskLine({ kind, streams, before, after, finding }: Risk): Line {
         ...names,
       ];
     case 'renamed':
-      return ['Resource renamed, ', ...change, `; the old one is deleted with its runs, for ${count}: `, ...names];
+      return ['Resource renamed or replaced, ', ...change, `, so the old one is deleted, for ${count}: `, ...names];
     case 'output':
-      return ['Output path changed, ', ...change, `; earlier hours stay where they are, for ${count}: `, ...names];
+      return ['Output path changed, ', ...change, `, while earlier hours stay behind, for ${count}: `, ...names];
     case 'stopped':
       return ['No longer runs where it did, ', ...change, `, for ${count}: `, ...names];
     default:
@@ -141,7 +141,7 @@ function briefCauses(causes: readonly CauseSummary[]): Block[] {
       cause.settings.length > 3 ? ` and ${cause.settings.length - 3} more` : '',
     ],
     effectRows(cause)
-      .filter(([name, before, after]) => before !== after && name !== 'executors')
+      .filter(([name, before, after]) => before !== after && name !== 'executors' && name !== 'reserved cores')
       .map(([name, ...figures]) => `${name} ${arrow(figures)}`)
       .join(', '),
   ]);
@@ -172,6 +172,7 @@ function effectRows({ effect: { before, after } }: CauseSummary): string[][] {
       estimate ? figure(estimate) + (unknown ? ` + ${UNKNOWN}` : '') : 'unknown',
     ),
   ]);
+  rows.push(['memory at most', formatSize(before.most.memory), formatSize(after.most.memory)]);
   if (rows.some(([, then, now]) => then !== now)) return rows;
   if (after.streams === 0) return [];
   return [['tasks, files, memory', '', after.unknown > 0 ? 'unknown' : 'the same']];

@@ -43,7 +43,9 @@ export function loadChart({ target, minutes, peak, worstCase, capacity }: LoadSu
     const state = limit && amount > limit ? 'over' : amount ? 'used' : '';
     return markup`<i class="${state}" style="--share:${ratio(amount, top)}" title="Minute ${minute}: ${show(amount)}"></i>`;
   });
-  const line = !limit ? markup`<small class="unset">no capacity set</small>` : markup`<span class="limit" style="--share:${ratio(limit, top)}"><small>capacity ${show(limit)}</small></span>`;
+  const line = !limit
+    ? markup`<small class="unset">no capacity set</small>`
+    : markup`<span class="limit" style="--share:${ratio(limit, top)}"><small>capacity ${show(limit)}</small></span>`;
   const share = limit && ` (${formatShare(peak[measure], limit)})`;
   return markup`<figure class="load" data-chart="${target} ${measure}">
     <figcaption><span>${measure === 'cores' ? 'Cores' : 'Memory'} peak <b>${show(peak[measure])}</b>${share}</span>
