@@ -8,7 +8,7 @@ import { explain, streamReport } from '../review/explain';
 import { findingsReport, fleetReport } from '../review/fleet';
 import { toMarkdown } from '../review/markdown';
 import { fleetPage, reportPage } from '../review/page/page';
-import { summarizeFleet, summarizeStream } from '../review/summary';
+import { streamSummarizer, summarizeFleet } from '../review/summary';
 import { terminalWidth, toText } from '../review/text';
 import { findStream } from './fleet';
 import { reportFindings, type CommonOptions } from './report';
@@ -58,7 +58,7 @@ function oneStream(fleet: FleetPlan, name: string): View {
   // An error elsewhere is the reason for the exit status, so it is shown too.
   const findings = [...new Set([...own, ...fleet.findings.filter(isError)])];
   return {
-    data: { streams: [{ ...summarizeStream(stream, own), ...explanation }], findings },
+    data: { streams: [{ ...streamSummarizer(own)(stream), ...explanation }], findings },
     blocks: streamReport(stream, explanation),
   };
 }

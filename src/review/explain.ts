@@ -126,7 +126,7 @@ function whyTasks(stream: StreamPlan, estimate: Estimate, { kind, step, tasksBef
   if (step.targetFileSize)
     return `${formatSize(estimate.outputBytes)} of output / targetFileSize ${formatSize(step.targetFileSize)}${bound}`;
   if (step.maxRecordsPerPartition)
-    return `${formatSize(estimate.inputBytes)} / recordBytes ${calibration.recordBytes} / maxRecordsPerPartition ${step.maxRecordsPerPartition}${bound}`;
+    return `${formatSize(estimate.inputBytes)} / recordBytes ${calibration.recordBytes} / maxRecordsPerPartition ${step.maxRecordsPerPartition}, with room for uneven partitions${bound}`;
   if (step.partitions !== 'keep') return `partitions: ${step.partitions}${bound}`;
   return job.kind === 'wikimedia' ? 'the jar keeps the count that it read' : 'keeps the count before';
 }

@@ -2,7 +2,7 @@ import { oneLine } from '../profile/finding';
 import { spansOf, type Block, type Line } from './blocks';
 
 /** GitHub refuses a comment of more than 65,536 characters. The rest is left for what a workflow adds. */
-export const COMMENT_LIMIT = 65_000;
+const COMMENT_LIMIT = 65_000;
 const LONGEST_LITERAL = 500;
 const CUT = '\n\n**This is cut short to fit a comment.** Run the command yourself to see the rest.\n';
 

@@ -57,17 +57,20 @@ export interface FleetSummary {
 }
 
 export function summarizeFleet(fleet: FleetPlan): FleetSummary {
-  const findings = groupBy(
-    fleet.findings.flatMap((finding) => finding.streams.map((stream) => ({ stream, finding }))),
-    ({ stream }) => stream,
-  );
-  const streams = fleet.streams.map((stream) =>
-    summarizeStream(stream, findings.get(stream.name)?.map(({ finding }) => finding) ?? []),
-  );
+  const streams = fleet.streams.map(streamSummarizer(fleet.findings));
   return { streams, totals: totalsOf(streams), clusters: summarizeLoads(fleet), findings: fleet.findings };
 }
 
-export function summarizeStream(stream: StreamPlan, findings: readonly Finding[] = []): StreamSummary {
+/** Gives each stream its own of a fleet's findings, which then name no other stream. */
+export function streamSummarizer(findings: readonly Finding[]): (stream: StreamPlan) => StreamSummary {
+  const byStream = groupBy(
+    findings.flatMap((finding) => finding.streams.map((name) => ({ ...finding, streams: [name] }))),
+    ({ streams }) => streams.join(),
+  );
+  return (stream) => summarizeStream(stream, byStream.get(stream.name) ?? []);
+}
+
+function summarizeStream(stream: StreamPlan, findings: readonly Finding[]): StreamSummary {
   const { name, resourceName, tier, targets, settings } = stream;
   const footprints = clustersOf(stream).map((target) => ({ target, ...footprintOn(stream, target) }));
   const withoutStages = ({ stages, ...figures }: Estimate): Omit<Estimate, 'stages'> => figures;
@@ -89,8 +92,7 @@ export function summarizeStream(stream: StreamPlan, findings: readonly Finding[]
       expected: stream.estimate || !stream.resources.executors ? expected : null,
       most,
     })),
-    // One finding may concern every stream, and must not list them all again in each.
-    findings: findings.map((finding) => ({ ...finding, streams: [name] })),
+    findings,
   };
 }
 

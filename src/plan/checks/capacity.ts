@@ -1,6 +1,6 @@
 import { formatSize, plural } from '../../profile/units';
 import { clustersOf, loadOn, MEASURES, startsOf, type Demand, type Footprint, type Load } from '../capacity';
-import type { Fleet, FleetCheck } from './check';
+import type { Fleet, FleetCheck, FleetProblem } from './check';
 
 type Measure = keyof Demand;
 
@@ -16,7 +16,7 @@ export const capacityChecks: FleetCheck[] = [
   {
     id: 'job-exceeds-capacity',
     severity: 'error',
-    *run(fleet) {
+    *run(fleet: Fleet): Iterable<FleetProblem> {
       for (const { load, measure, amount, path } of limitsOf(fleet)) {
         for (const { stream, least, driver } of load.footprints) {
           if (least[measure] <= amount) continue;
@@ -34,7 +34,7 @@ export const capacityChecks: FleetCheck[] = [
   {
     id: 'drivers-starve-executors',
     severity: 'error',
-    *run(fleet) {
+    *run(fleet: Fleet): Iterable<FleetProblem> {
       for (const limit of limitsOf(fleet)) {
         const { load, measure, amount, path } = limit;
         const jam = worstJam(limit);
@@ -51,7 +51,7 @@ export const capacityChecks: FleetCheck[] = [
   {
     id: 'peak-exceeds-capacity',
     severity: 'warning',
-    *run(fleet) {
+    *run(fleet: Fleet): Iterable<FleetProblem> {
       for (const { load, measure, amount, path } of limitsOf(fleet)) {
         const peak = load.peak[measure];
         if (peak <= amount) continue;

@@ -1,8 +1,15 @@
 import type { Cluster } from '../../plan/capacity';
-import type { FleetPlan, StreamPlan } from '../../plan/types';
+import type { FleetPlan } from '../../plan/types';
 import type { Finding } from '../../profile/finding';
 import type { Base } from '../base/base';
-import { summarizeFleet, totalsOf, type LoadSummary, type StreamSummary, type Totals } from '../summary';
+import {
+  streamSummarizer,
+  summarizeLoads,
+  totalsOf,
+  type LoadSummary,
+  type StreamSummary,
+  type Totals,
+} from '../summary';
 import { findCauses, type Cause } from './causes';
 import { matchStreams } from './pairs';
 import { findRisks, type Risk } from './risks';
@@ -38,52 +45,53 @@ export interface FleetDiff {
   readonly clusters: readonly ({ readonly target: Cluster } & Change<Peak | null>)[];
 }
 
-export function compareFleets({ name, fleet: before, errors }: Base, after: FleetPlan): FleetDiff {
+export function compareFleets(base: Base, after: FleetPlan): FleetDiff {
+  const before = base.fleet;
   const matching = matchStreams(before?.streams ?? [], after.streams);
   const causes = before ? findCauses(before.platform, after.platform, matching.pairs) : [];
   const risks = findRisks(before, after, matching);
 
-  const [then, now] = [before && summarizeFleet(before), summarizeFleet(after)];
-  const plans = [...(before?.streams ?? []), ...after.streams];
-  const summaries = new Map([...(then?.streams ?? []), ...now.streams].map((each, index) => [plans[index], each]));
-  const summaryOf = (stream: StreamPlan): StreamSummary => summaries.get(stream) as StreamSummary;
+  const [earlier, later] = [streamSummarizer(before?.findings ?? []), streamSummarizer(after.findings)];
   const causeCounts = new Map<string, number>();
   for (const pair of causes.flatMap((cause) => cause.pairs))
     causeCounts.set(pair.after.name, (causeCounts.get(pair.after.name) ?? 0) + 1);
   const reruns = new Set(risks.flatMap((risk) => (risk.kind === 'rerun' ? risk.streams : [])));
   const changed = matching.pairs.filter(({ after: { name } }) => causeCounts.has(name) || reruns.has(name));
 
-  const peakOf = (loads: readonly LoadSummary[] | undefined, target: Cluster): Peak | null => {
-    const load = loads?.find((each) => each.target === target);
-    return load ? { peak: load.peak, worstCase: load.worstCase, capacity: load.capacity } : null;
-  };
-  const targets = new Set([...now.clusters, ...(then?.clusters ?? [])].map((load) => load.target));
-  const [readable, unreadable] =
-    errors.length > 0 ? (['invalid', 'unreadable'] as const) : (['valid', 'missing'] as const);
   return {
-    base: { name, state: before ? readable : unreadable, errors },
+    base: { name: base.name, state: stateOf(base), errors: base.errors },
     risks,
     causes: causes.map(({ pairs, ...cause }) => ({
       ...cause,
       streams: pairs.map((pair) => pair.after.name),
       shared: pairs.filter((pair) => causeCounts.get(pair.after.name) !== 1).length,
       effect: {
-        before: totalsOf(pairs.map((pair) => summaryOf(pair.before))),
-        after: totalsOf(pairs.map((pair) => summaryOf(pair.after))),
+        before: totalsOf(pairs.map((pair) => earlier(pair.before))),
+        after: totalsOf(pairs.map((pair) => later(pair.after))),
       },
     })),
-    added: matching.added.map(summaryOf),
-    removed: matching.removed.map(summaryOf),
+    added: matching.added.map(later),
+    removed: matching.removed.map(earlier),
     changed: changed.map((pair) => ({
       name: pair.after.name,
-      before: summaryOf(pair.before),
-      after: summaryOf(pair.after),
+      before: earlier(pair.before),
+      after: later(pair.after),
     })),
     unchanged: matching.pairs.length - changed.length,
-    clusters: [...targets].map((target) => ({
-      target,
-      before: peakOf(then?.clusters, target),
-      after: peakOf(now.clusters, target),
-    })),
+    clusters: comparePeaks(before ? summarizeLoads(before) : [], summarizeLoads(after)),
   };
+}
+
+function stateOf({ fleet, errors }: Base): FleetDiff['base']['state'] {
+  if (fleet) return errors.length > 0 ? 'invalid' : 'valid';
+  return errors.length > 0 ? 'unreadable' : 'missing';
+}
+
+function comparePeaks(before: readonly LoadSummary[], after: readonly LoadSummary[]): FleetDiff['clusters'] {
+  const peakOf = (loads: readonly LoadSummary[], target: Cluster): Peak | null => {
+    const load = loads.find((each) => each.target === target);
+    return load ? { peak: load.peak, worstCase: load.worstCase, capacity: load.capacity } : null;
+  };
+  const targets = new Set([...after, ...before].map((load) => load.target));
+  return [...targets].map((target) => ({ target, before: peakOf(before, target), after: peakOf(after, target) }));
 }

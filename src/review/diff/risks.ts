@@ -8,7 +8,7 @@ import { groupBy } from '../summary';
 import type { Matching, Pair } from './pairs';
 
 /** The gravest first. */
-export const RISK_KINDS = ['rerun', 'renamed', 'output', 'removed', 'stopped', 'finding'] as const;
+const RISK_KINDS = ['rerun', 'renamed', 'output', 'removed', 'stopped', 'finding'] as const;
 
 /** Something to be sure of before merging, with all the streams that it holds for. */
 export interface Risk {

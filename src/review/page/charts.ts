@@ -28,7 +28,7 @@ export function fileSizeChart(streams: readonly StreamSummary[], colourOf: (tier
     const label = `${plural(files, 'file')} ${range}, from ${plural(streams, 'stream')}`;
     const parts = [...tiers].map(([tier, count]) => markup`<i class="${colourOf(tier)}" style="flex:${count}"></i>`);
     return markup`<button data-filter="band" value="${index}" aria-pressed="false" aria-label="${label}" title="${label}"${files === 0 && markup` disabled`}>
-      <b>${files || ''}</b><span class="stack" style="--share:${ratio(files, most)}">${parts}</span><small>${index ? from : 0}</small>
+      <b>${files || ''}</b><span class="stack" style="--share:${ratio(files, most)}">${parts}</span><small>${index && 2 ** (index - 1)}</small>
     </button>`;
   });
   return markup`<div class="bands">${bars}</div>`;
@@ -48,8 +48,8 @@ export function loadChart({ target, minutes, peak, worstCase, capacity }: LoadSu
     : markup`<span class="limit" style="--share:${ratio(limit, top)}"><small>capacity ${show(limit)}</small></span>`;
   const share = limit && ` (${formatShare(peak[measure], limit)})`;
   return markup`<figure class="load" data-chart="${target} ${measure}">
-    <figcaption><span>${measure === 'cores' ? 'Cores' : 'Memory'} peak <b>${show(peak[measure])}</b>${share}</span>
-      <small>worst case ${show(worstCase[measure])}</small></figcaption>
+    <figcaption><span>${measure === 'cores' ? 'Cores' : 'Memory'} <b>${show(peak[measure])}</b>${share}</span>
+      <small>at worst ${show(worstCase[measure])}</small></figcaption>
     <div class="minutes" role="img" aria-label="Reserved ${measure} on ${target} in each minute of the hour">${bars}${line}</div>
     <div class="axis">${[':00', ':15', ':30', ':45'].map((tick) => markup`<small>${tick}</small>`)}</div>
   </figure>`;

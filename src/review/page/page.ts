@@ -30,7 +30,7 @@ export function fleetPage(summary: FleetSummary): string {
   const loads = clusters.map(
     (
       load,
-    ) => markup`<section class="card"><h2>On ${load.target} <small>${plural(load.streams, 'stream')}, over the hour</small></h2>
+    ) => markup`<section class="card"><h2>Peak on ${load.target} <small>${plural(load.streams, 'stream')}</small></h2>
       ${MEASURES.map((measure) => loadChart(load, measure))}</section>`,
   );
   const title = (text: string, kind: string): Markup => markup`<th class="${kind}"><button>${text}</button></th>`;
@@ -38,7 +38,7 @@ export function fleetPage(summary: FleetSummary): string {
     <header><h1>Refine fleet plan <small>a typical hour${totals.unknown > 0 && `, apart from ${plural(totals.unknown, 'stream')} of unknown size`}</small></h1>${tiles(summary)}</header>
     ${findings.filter((finding) => finding.streams.length === 0).map((finding) => markup`<div class="card alert">${findingNote(finding)}</div>`)}
     <div class="charts">
-      <section class="card files"><h2>Files by size <small>choose a bar to see its streams</small></h2>${fileSizeChart(streams, colourOf)}</section>
+      <section class="card files"><h2>Files by size, in MB <small>choose a bar to see its streams</small></h2>${fileSizeChart(streams, colourOf)}</section>
       ${loads}
     </div>
     <div class="tools">
