@@ -17,6 +17,11 @@ export default tseslint.config(
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }],
     },
   },
+  {
+    // The rule cannot see that a check's `run` has the type of the list that it stands in.
+    files: ['src/plan/checks/*.ts'],
+    rules: { '@typescript-eslint/explicit-module-boundary-types': ['error', { allowedNames: ['run'] }] },
+  },
   { files: ['test/**'], rules: { '@typescript-eslint/no-explicit-any': 'off' } },
-  { files: ['templates/**/*.js', 'src/**/*.js'], languageOptions: { globals: globals.browser } },
+  { files: ['src/**/*.js'], languageOptions: { globals: globals.browser } },
 );

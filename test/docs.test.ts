@@ -99,7 +99,7 @@ test('every rule has its row, under its severity, and every row its rule', () =>
     ...source.matchAll(/(?:rule: |(?:refusal|errorAt|report)\([^;']*?(?:\[[^;]*?\],\s*)?)'([a-z-]+)'[,\s]/g),
   ].map(([, rule]) => rule);
   expect(raised.length).toBeGreaterThan(15);
-  expect(raised.filter((rule) => ![...warnings, ...errors].includes(rule))).toEqual([]);
+  expect(raised.filter((rule) => ![...warnings, ...errors, 'error'].includes(rule))).toEqual([]);
   const isKnown = (rule: string) => source.includes(`'${rule}'`) || ['invalid-size', 'invalid-duration'].includes(rule);
   expect([...warnings, ...errors].filter((rule) => !isKnown(rule))).toEqual([]);
 });

@@ -225,23 +225,30 @@ data:
 
     from __future__ import annotations
 
+    from functools import reduce
+
     from pyspark.sql import Column, DataFrame, Window
     from pyspark.sql import functions as F
     from pyspark.sql.types import DataType, MapType, NullType, StringType, StructType
 
 
-    def field(rows: DataFrame, path: str) -> tuple[Column, DataType]:
-        """An event's field and its type. It is null if the hour's inferred schema lacks it, as no event has it then."""
-        value, kind = F.col("event"), rows.schema["event"].dataType
+    def type_at(kind: DataType, path: str) -> DataType | None:
         for name in path.split("."):
             if isinstance(kind, StructType) and name in kind.names:
                 kind = kind[name].dataType
             elif isinstance(kind, MapType):
                 kind = kind.valueType
             else:
-                return F.lit(None).cast("string"), NullType()
-            value = value[name]
-        return value, kind
+                return None
+        return kind
+
+
+    def field(rows: DataFrame, path: str) -> tuple[Column, DataType]:
+        """An event's field and its type. It is null if the hour's inferred schema lacks it, as no event has it then."""
+        kind = type_at(rows.schema["event"].dataType, path)
+        if kind is None:
+            return F.lit(None).cast("string"), NullType()
+        return reduce(lambda value, name: value[name], path.split("."), F.col("event")), kind
 
 
     def with_keys(rows: DataFrame, paths: list[str]) -> tuple[DataFrame, list[str]]:
@@ -358,8 +365,10 @@ data:
     from py4j.protocol import Py4JJavaError
     from pyspark.sql import DataFrame, SparkSession
     from pyspark.sql import functions as F
+    from pyspark.sql.types import StructType
 
     from commit import Attempt
+    from deduplication import type_at
     from errors import RefineError, causes
     from file_size import FileSizer
     from layout import Layout
@@ -426,6 +435,7 @@ data:
                     "withUnknownFields": tally.with_unknown_fields,
                 },
                 "unknownFields": unknown_fields,
+                "absentFields": self._absent_fields(source.schema) if written else [],
                 "corruptFiles": corrupt_files,
                 "output": {
                     "tasks": len({re.sub(r"^(part-\d+).*", r"\1", file.name) for file in parquet}),
@@ -433,6 +443,11 @@ data:
                     "bytes": sum(file.bytes for file in parquet),
                 },
             }
+
+        def _absent_fields(self, schema: StructType) -> list[str]:
+            """Synthesis cannot catch a misspelt field when Spark infers the schema."""
+            named = {*self.options.deduplicate_by, self.options.keep_latest, *(it for s in self.steps for it in s.fields)}
+            return sorted(path for path in named if path and type_at(schema, path) is None)
 
         def _write_hour(self, source: Source) -> int:
             """Writes the Parquet files, and returns the number of rows in them."""
@@ -918,7 +933,7 @@ data:
 
     from pyspark.sql import SparkSession
 
-    from commit import Attempt, read_marker
+    from commit import MARKER, Attempt, read_marker
     from errors import RefineError, explain
     from hour import CORRUPT_FOLDER, Refinement
     from options import HOUR_FORMAT, Options, Step, parse_options, parse_steps
@@ -983,6 +998,8 @@ data:
         files = folder.data_files()
         if not options.hour and _covers(marker, files):
             return {"status": "current"}
+        if marker and not (options.hour and files):
+            _refuse_to_lose_rows(marker, files)
 
         name, stream = hour.strftime(HOUR_FORMAT), spark.conf.get("spark.refine.stream", None)
         sample = {"sample": f"{name}/{index}", "inputBytes": sum(file.bytes for file in files), "inputFiles": len(files)}
@@ -1016,6 +1033,15 @@ data:
         return set(files) <= {File(it["name"], it["bytes"], it["modified"]) for it in marker["input"]["files"]}
 
 
+    def _refuse_to_lose_rows(marker: dict[str, Any], files: list[File]) -> None:
+        gone = sorted({it["name"] for it in marker["input"]["files"]} - {file.name for file in files})
+        if gone:
+            raise RefineError(
+                f"refining again would lose the rows of raw files that have gone: {', '.join(gone[:10])}. "
+                f"Restore them, or delete the hour's {MARKER} to accept that"
+            )
+
+
     def _outcome(result: dict[str, Any]) -> str:
         if "rows" not in result:
             return {
@@ -1033,6 +1059,8 @@ data:
         if result["unknownFields"]:
             names = ", ".join(f"{name!r} ({count:,})" for name, count in result["unknownFields"].items())
             text += f"\n  WARNING: {rows['withUnknownFields']:,} records lost fields that the schema lacks: {names}"
+        if result["absentFields"]:
+            text += f"\n  WARNING: no record has these fields that the profile names: {', '.join(result['absentFields'])}"
         return text
 
 
@@ -1291,6 +1319,8 @@ data:
     from parsing import UNPARSED
     from storage import Location
 
+    FEWEST_TASKS = "spark.sql.files.minPartitionNum"
+
 
     def write_events(rows: DataFrame, folder: Location, max_records: int | None = None) -> None:
         writer = _writer(rows.select("event.*").drop(UNPARSED), folder)
@@ -1303,7 +1333,13 @@ data:
 
     def count_rows(spark: SparkSession, folder: Location) -> int:
         """From the files' footers, so it is cheap, and fails on a file that was not finished."""
-        return spark.read.parquet(folder.pattern).count()
+        # On a large cluster Spark would otherwise cut the files into a task for each core.
+        before = spark.conf.get(FEWEST_TASKS, None)
+        spark.conf.set(FEWEST_TASKS, "1")
+        try:
+            return spark.read.schema("unused INT").parquet(folder.pattern).count()
+        finally:
+            spark.conf.unset(FEWEST_TASKS) if before is None else spark.conf.set(FEWEST_TASKS, before)
 
 
     def _writer(rows: DataFrame, folder: Location) -> DataFrameWriter:

@@ -17,10 +17,7 @@ export function fleetFiles(chart: Chart, fleet: FleetPlan, jobs: readonly Refine
   const objectsIn = (scope: IConstruct): unknown[] =>
     scope.node.children
       .filter((child) => !ownFiles.has(child) && !Chart.isChart(child))
-      .flatMap((child) => [
-        ...(ApiObject.isApiObject(child) ? [(child as ApiObject).toJson() as unknown] : []),
-        ...objectsIn(child),
-      ]);
+      .flatMap((child) => [...(ApiObject.isApiObject(child) ? [child.toJson() as unknown] : []), ...objectsIn(child)]);
 
   // Its name sorts first, so that one `kubectl apply` creates the namespace before what is in it.
   const shared = objectsIn(chart);

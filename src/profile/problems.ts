@@ -3,6 +3,7 @@ import type { ErrorObject } from 'ajv';
 import { formatPath, isList, isMap, valueAt, type KeyPath } from './paths';
 import { accepts, shapeAt } from './shape';
 import { nearest, suggest } from './suggest';
+import { NOT_A_COMMENT } from './syntax';
 
 /** A value that does not fit its key. */
 export interface Misfit {
@@ -72,6 +73,12 @@ function typeName(shape: Shape): string {
 
 function unknownKey(key: string, parent: KeyPath, shape: Shape, rootShape: Shape): Misfit {
   const keys = Object.keys(shape.properties ?? {});
+  // Inside braces, YAML takes such a line for the start of the next key.
+  if (key.startsWith('//')) {
+    const swallowed = keys.find((each) => key.endsWith(`"${each}"`));
+    const meant = swallowed === undefined ? undefined : [...parent, swallowed];
+    return { rule: 'syntax', path: [...parent, key], meant, message: NOT_A_COMMENT };
+  }
   const best = nearest(key, keys);
   const home =
     keys.includes(best ?? '') && best?.toLowerCase() === key.toLowerCase() ? undefined : homeOf(key, rootShape);

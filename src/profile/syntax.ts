@@ -5,11 +5,13 @@ import { refusal } from './text';
 
 type Hint = readonly [RegExp, string];
 
+export const NOT_A_COMMENT = '"//" starts no comment in YAML or JSON; remove the line, or use "#" in YAML';
+
 /** Slips over which the parser trips only some lines later. */
 const ANYWHERE: readonly Hint[] = [
   [/^<{7} /m, 'a merge conflict starts here; resolve it'],
   [/^```/m, 'this is a Markdown fence; remove it, and the one that closes it'],
-  [/^ *\/\//m, '"//" starts no comment in YAML or JSON; remove the line, or use "#" in YAML'],
+  [/^ *\/\//m, NOT_A_COMMENT],
   [/^ *\u00a0|:\u00a0/m, 'this line has a no-break space; use plain ones'],
 ];
 

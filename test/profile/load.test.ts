@@ -95,7 +95,8 @@ test.each<[string, string | Buffer, RegExp]>([
   ['Latin-1', Buffer.from('name: a\nowner: Zoë\n', 'latin1'), /:2:10: error: .*save the file as UTF-8 \[encoding\]$/],
   ['a Markdown fence', '```yaml\nname: a\n```\n', /:1:1: error: this is a Markdown fence/],
   ['a no-break space', 'name:\u00a0a\ntier: small\n', /:1:5: error: this line has a no-break space/],
-  ['a comment from JavaScript', '{\n  // ours\n  "name": "a"\n}', /:2:1: error: "\/\/" starts no comment/],
+  ['a comment from JavaScript', '{\n  // ours\n  "name": "a"\n}', /:2:3: error: "\/\/" starts no comment/],
+  ['such a comment that breaks the syntax', '{\n  // to do: more\n  "name": "a"\n}', /:2:1: error: "\/\/" starts no/],
   ['a list of streams', '- name: a\n', /:1:1: error: a profile must be a map/],
   [
     'a repeated key',

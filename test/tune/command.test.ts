@@ -123,7 +123,7 @@ describe('--write', () => {
   });
 
   test('keeps anchors and merge keys, and the values that come through them', () => {
-    const before = 'name: a\ndriver: &pod { memory: 512m }\nexecutors:\n  <<: *pod\n  max: 4\n';
+    const before = 'name: a\ninput: { size: 1.2MB }\ndriver: &pod { memory: 512m }\nexecutors:\n  <<: *pod\n  max: 4\n';
     const folder = project({ [PROFILE]: before.replace('a\n', 'shop.order\n') });
     cli(folder, ['tune', fixture('out-of-memory-3.5.gz'), '--write']);
     expect(read(folder)).toBe(`${before.replace('a\n', 'shop.order\n')}  memory: 1280m\n`);

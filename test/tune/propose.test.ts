@@ -209,6 +209,10 @@ describe('repartitioning', () => {
     expect(tune(stream, skewed).tuned.repartition).toEqual(wanted);
   });
 
+  test('two tasks are skewed when they hold more than AQE would give them', () => {
+    expect(tune(sized(350), hours(1, 350, { skew: 9, tasks: 2 })).set).toHaveProperty('repartition');
+  });
+
   test('a step from the defaults is copied into the profile', () => {
     const platform = { defaults: { repartition: { ...hash, partitions: 10 } } };
     expect(tune(sized(350), skewed, { platform }).set.repartition).toEqual([
@@ -218,7 +222,7 @@ describe('repartitioning', () => {
 
   test.each<[string, Run[]]>([
     ['is rare', [...skewed, ...hours(2, 350)]],
-    ["is only AQE's small last partition", hours(1, 350, { skew: 40, tasks: 2 })],
+    ["is only AQE's small last partition", hours(1, 350, { skew: 40, tasks: 2 }, { advisoryBytes: 512 * MiB })],
     ['came from other steps', hours(1, 350, { skew: 40 }, { steps: { 'spark.refine.repartition.0.method': 'hash' } })],
   ])('skew that %s is left alone', (_, runs) => {
     expect(tune(sized(350), runs).set).toEqual({});
@@ -228,7 +232,8 @@ describe('repartitioning', () => {
     const stream = sized(350, { repartition: { method: 'number', partitions: 2 }, executors: { memory: '16g' } });
     const { tuned, after } = tune(stream, hours(1, 350, { spillBytes: GiB, shuffleSpillBytes: GiB }));
     expect(tuned.repartition).toEqual({ method: 'number', maxRecordsPerPartition: 450000 });
-    expect(after.estimate?.tasks).toBe(9);
+    // 3.7 million records, in partitions that the job fills to 90%.
+    expect(after.estimate?.tasks).toBe(10);
   });
 
   test('running out of heap while reading adds a step after reading', () => {

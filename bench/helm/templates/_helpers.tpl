@@ -29,6 +29,7 @@ driver:
       activeDeadlineSeconds: 21600
       containers:
         - name: spark-kubernetes-driver
+          resources: {}
           {{- include "security" . | nindent 10 }}
           volumeMounts:
             - mountPath: /opt/refine
@@ -54,6 +55,7 @@ executor:
       automountServiceAccountToken: false
       containers:
         - name: spark-kubernetes-executor
+          resources: {}
           {{- include "security" . | nindent 10 }}
 {{- else }}
 executor: {}

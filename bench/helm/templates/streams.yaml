@@ -54,7 +54,7 @@ master:
   script: |
     set -euo pipefail
     export PYTHONPATH="$PWD${PYTHONPATH:+:$PYTHONPATH}"
-    exec timeout --kill-after=60 21600 "${SPARK_HOME:+$SPARK_HOME/bin/}spark-submit" \
+    exec timeout --foreground --kill-after=60 21600 "${SPARK_HOME:+$SPARK_HOME/bin/}spark-submit" \
       --name {{ $name }} \
       {{- if $tier }}
       --master yarn \

@@ -3,23 +3,30 @@
 
 from __future__ import annotations
 
+from functools import reduce
+
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 from pyspark.sql.types import DataType, MapType, NullType, StringType, StructType
 
 
-def field(rows: DataFrame, path: str) -> tuple[Column, DataType]:
-    """An event's field and its type. It is null if the hour's inferred schema lacks it, as no event has it then."""
-    value, kind = F.col("event"), rows.schema["event"].dataType
+def type_at(kind: DataType, path: str) -> DataType | None:
     for name in path.split("."):
         if isinstance(kind, StructType) and name in kind.names:
             kind = kind[name].dataType
         elif isinstance(kind, MapType):
             kind = kind.valueType
         else:
-            return F.lit(None).cast("string"), NullType()
-        value = value[name]
-    return value, kind
+            return None
+    return kind
+
+
+def field(rows: DataFrame, path: str) -> tuple[Column, DataType]:
+    """An event's field and its type. It is null if the hour's inferred schema lacks it, as no event has it then."""
+    kind = type_at(rows.schema["event"].dataType, path)
+    if kind is None:
+        return F.lit(None).cast("string"), NullType()
+    return reduce(lambda value, name: value[name], path.split("."), F.col("event")), kind
 
 
 def with_keys(rows: DataFrame, paths: list[str]) -> tuple[DataFrame, list[str]]:

@@ -10,8 +10,10 @@ from typing import Any
 from py4j.protocol import Py4JJavaError
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
+from pyspark.sql.types import StructType
 
 from commit import Attempt
+from deduplication import type_at
 from errors import RefineError, causes
 from file_size import FileSizer
 from layout import Layout
@@ -78,6 +80,7 @@ class Refinement:
                 "withUnknownFields": tally.with_unknown_fields,
             },
             "unknownFields": unknown_fields,
+            "absentFields": self._absent_fields(source.schema) if written else [],
             "corruptFiles": corrupt_files,
             "output": {
                 "tasks": len({re.sub(r"^(part-\d+).*", r"\1", file.name) for file in parquet}),
@@ -85,6 +88,11 @@ class Refinement:
                 "bytes": sum(file.bytes for file in parquet),
             },
         }
+
+    def _absent_fields(self, schema: StructType) -> list[str]:
+        """Synthesis cannot catch a misspelt field when Spark infers the schema."""
+        named = {*self.options.deduplicate_by, self.options.keep_latest, *(it for s in self.steps for it in s.fields)}
+        return sorted(path for path in named if path and type_at(schema, path) is None)
 
     def _write_hour(self, source: Source) -> int:
         """Writes the Parquet files, and returns the number of rows in them."""

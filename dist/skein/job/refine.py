@@ -11,7 +11,7 @@ from typing import Any
 
 from pyspark.sql import SparkSession
 
-from commit import Attempt, read_marker
+from commit import MARKER, Attempt, read_marker
 from errors import RefineError, explain
 from hour import CORRUPT_FOLDER, Refinement
 from options import HOUR_FORMAT, Options, Step, parse_options, parse_steps
@@ -76,6 +76,8 @@ def _visit(spark: SparkSession, options: Options, steps: list[Step], hour: datet
     files = folder.data_files()
     if not options.hour and _covers(marker, files):
         return {"status": "current"}
+    if marker and not (options.hour and files):
+        _refuse_to_lose_rows(marker, files)
 
     name, stream = hour.strftime(HOUR_FORMAT), spark.conf.get("spark.refine.stream", None)
     sample = {"sample": f"{name}/{index}", "inputBytes": sum(file.bytes for file in files), "inputFiles": len(files)}
@@ -109,6 +111,15 @@ def _covers(marker: dict[str, Any] | None, files: list[File]) -> bool:
     return set(files) <= {File(it["name"], it["bytes"], it["modified"]) for it in marker["input"]["files"]}
 
 
+def _refuse_to_lose_rows(marker: dict[str, Any], files: list[File]) -> None:
+    gone = sorted({it["name"] for it in marker["input"]["files"]} - {file.name for file in files})
+    if gone:
+        raise RefineError(
+            f"refining again would lose the rows of raw files that have gone: {', '.join(gone[:10])}. "
+            f"Restore them, or delete the hour's {MARKER} to accept that"
+        )
+
+
 def _outcome(result: dict[str, Any]) -> str:
     if "rows" not in result:
         return {
@@ -126,6 +137,8 @@ def _outcome(result: dict[str, Any]) -> str:
     if result["unknownFields"]:
         names = ", ".join(f"{name!r} ({count:,})" for name, count in result["unknownFields"].items())
         text += f"\n  WARNING: {rows['withUnknownFields']:,} records lost fields that the schema lacks: {names}"
+    if result["absentFields"]:
+        text += f"\n  WARNING: no record has these fields that the profile names: {', '.join(result['absentFields'])}"
     return text
 
 

@@ -8,6 +8,8 @@ from pyspark.sql import DataFrame, DataFrameWriter, SparkSession
 from parsing import UNPARSED
 from storage import Location
 
+FEWEST_TASKS = "spark.sql.files.minPartitionNum"
+
 
 def write_events(rows: DataFrame, folder: Location, max_records: int | None = None) -> None:
     writer = _writer(rows.select("event.*").drop(UNPARSED), folder)
@@ -20,7 +22,13 @@ def write_lines(rows: DataFrame, folder: Location) -> None:
 
 def count_rows(spark: SparkSession, folder: Location) -> int:
     """From the files' footers, so it is cheap, and fails on a file that was not finished."""
-    return spark.read.parquet(folder.pattern).count()
+    # On a large cluster Spark would otherwise cut the files into a task for each core.
+    before = spark.conf.get(FEWEST_TASKS, None)
+    spark.conf.set(FEWEST_TASKS, "1")
+    try:
+        return spark.read.schema("unused INT").parquet(folder.pattern).count()
+    finally:
+        spark.conf.unset(FEWEST_TASKS) if before is None else spark.conf.set(FEWEST_TASKS, before)
 
 
 def _writer(rows: DataFrame, folder: Location) -> DataFrameWriter:

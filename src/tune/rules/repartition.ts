@@ -14,11 +14,14 @@ const SMALLEST_STRAGGLER = 4 * MiB;
 const evenOutSkew: Rule = function* (context) {
   const { plan } = context;
   const step = plan.steps.at(-1);
-  const written = samplesIn(runsWithSameSteps(context)).filter((sample) => sample.outputRecords > 0);
-  // AQE leaves a small last partition, which beside only one other looks like skew.
-  const skewed = written.filter(
-    ({ skew, tasks, largestTaskOutputBytes }) =>
-      skew >= SKEWED && largestTaskOutputBytes >= SMALLEST_STRAGGLER && (tasks > 2 || step?.method !== 'rebalance'),
+  const runs = runsWithSameSteps(context);
+  const written = samplesIn(runs).filter((sample) => sample.outputRecords > 0);
+  const skewed = runs.flatMap(({ samples, advisoryBytes = plan.settings.aqe.advisoryPartitionSize }) =>
+    samples.filter(({ skew, tasks, largestTaskOutputBytes, shuffleBytes }) => {
+      // AQE leaves a small last partition, which beside only one full one looks like skew.
+      const isRemainder = step?.method === 'rebalance' && tasks === 2 && shuffleBytes <= 2 * advisoryBytes;
+      return skew >= SKEWED && largestTaskOutputBytes >= SMALLEST_STRAGGLER && !isRemainder;
+    }),
   );
   if (!step || skewed.length === 0 || skewed.length < written.length / 2) return;
   const skew = rounded(

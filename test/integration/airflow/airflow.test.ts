@@ -39,6 +39,14 @@ async function render(fleet: Fleet, start: string, end: string): Promise<Record<
   return JSON.parse(readFileSync(result, 'utf8'));
 }
 
+async function accountWithExampleRole() {
+  const create = (...args: string[]) => cluster.kubectl(['create', ...args, '--namespace=lake']);
+  await create('--filename', join(DAGS, 'role.yaml'));
+  await create('serviceaccount', 'airflow');
+  await create('rolebinding', 'airflow', '--role=refine-airflow', '--serviceaccount=lake:airflow');
+  return cluster.kubeconfig('airflow', (await create('token', 'airflow')).trim());
+}
+
 describeWithReferenceData('Airflow with the operator', () => {
   beforeAll(async () => {
     await cluster.start();
@@ -75,9 +83,10 @@ describeWithReferenceData('Airflow with the operator', () => {
 
   test("a run of the example DAG refines its interval's hour through the operator, and cleans up", async () => {
     const fleet = await Fleet.of(platform, [{ name: 'views', tier: 'small' }]);
-    const airflow = (...args: string[]) => run(tool('airflow', 'bin/airflow'), args, { env: airflowEnv(fleet) });
     writeHour(data, 'views', HOUR);
     await cluster.kubectl(['apply', '--filename', join(fleet.dist, 'kubernetes')]);
+    const env = { ...airflowEnv(fleet), KUBECONFIG: await accountWithExampleRole() };
+    const airflow = (...args: string[]) => run(tool('airflow', 'bin/airflow'), args, { env });
     cluster.startOperator({ submit: true });
     await airflow('db', 'migrate');
 

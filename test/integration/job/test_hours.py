@@ -21,6 +21,7 @@ def test_the_marker_holds_the_counts_and_the_input(job):
         },
         "rows": {"read": 3, "corrupt": 0, "duplicates": 1, "written": 2, "withUnknownFields": 0},
         "unknownFields": {},
+        "absentFields": [],
         "corruptFiles": {},
         "output": {"tasks": 1, "files": 1, "bytes": job.paths()[0].stat().st_size},
     }
@@ -57,9 +58,20 @@ def test_expired_input_does_not_take_the_output_with_it(job):
     job.refine()
     raw.unlink()
     assert job.catch_up()[0] == "current"
+    assert "would lose the rows of raw files that have gone: a.json" in job.failure()
+    job.put("late.json", [event(2)])
+    assert job.catch_up()[0] == "failed"
     shutil.rmtree(job.raw())
     assert job.catch_up()[0] == "current"
     assert job.rows() == [event(1)]
+
+
+def test_deleting_the_marker_accepts_the_input_that_is_left(job):
+    job.put("a.json", [event(1)])
+    job.refine()
+    (job.raw() / "a.json").rename(job.raw() / "b.json")
+    (job.output() / "_SUCCESS").unlink()
+    assert job.catch_up()[0] == "refined"
 
 
 def test_one_bad_hour_or_source_does_not_stop_the_others(job):

@@ -172,9 +172,11 @@ def test_a_key_with_a_part_missing_is_no_key(job):
     assert sorted((row["n"], row["text"]) for row in job.rows()) == [(1, "a"), (1, "b"), (2, None), (2, None)]
 
 
-def test_a_key_that_the_inferred_schema_lacks_keeps_every_row(job):
+def test_a_key_that_the_inferred_schema_lacks_keeps_every_row_and_is_reported(job, capsys):
     job.put("a.json", [{"n": 1}] * 2)
-    job.refine(*DEDUPLICATE, columns=[])
+    job.refine(*DEDUPLICATE, columns=[], steps=[{"method": "hash", "fields": "n,nn", "partitions": 1}])
+    assert job.marker()["absentFields"] == ["meta.dt", "meta.id", "nn"]
+    assert "no record has these fields that the profile names: meta.dt, meta.id, nn" in capsys.readouterr().out
     assert job.rows() == [{"n": 1}] * 2
 
 

@@ -24,7 +24,7 @@ describeWithReferenceData.each([
   { title: 'a fleet of empty and round values', create: emptyAndRoundValues },
   { title: 'the example fleet', create: Fleet.example },
   { title: "Wikimedia's 220 streams", create: Fleet.reference },
-])('$title, on an empty cluster with the operator and its webhook', ({ create }) => {
+])('$title, on an empty cluster with the newest operator and its webhook', ({ create }) => {
   let cluster: Cluster;
   let fleet: Fleet;
   let firstApply: { status: number | null; stdout: string; stderr: string };
@@ -71,11 +71,11 @@ describeWithReferenceData.each([
   });
 });
 
-describeWithReferenceData.each(['v2.2.1', 'v2.5.2'])('the CRDs of operator %s', (version) => {
+describeWithReferenceData('the CRDs of the oldest operator', () => {
   test('take both fleets, and refuse an unknown field', async () => {
     const cluster = new Cluster();
     try {
-      await cluster.start(version);
+      await cluster.start('v2.2.1');
       const fleets = [await Fleet.example(), await Fleet.reference()];
       const items = fleets.flatMap(objectsOf).filter(({ apiVersion }) => apiVersion.startsWith('sparkoperator'));
       expect(items.length).toBeGreaterThan(220);

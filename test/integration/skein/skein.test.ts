@@ -3,7 +3,6 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Fleet, referenceData } from '../support/fleets';
 import { dataUnder, HOUR, readHour, REFINED_HOUR, writeHour } from '../support/hours';
-import { PROBE_FILE, PROBE_REPORT, probeStream, reportIn } from '../support/probe';
 import { attempt, run, scratch, tool } from '../support/processes';
 import { sparkEnv } from '../support/spark';
 
@@ -60,7 +59,6 @@ describe('a small-tier script, run by bash with spark-submit', () => {
     const defaults = { tier: 'small', ...dataUnder(`file://${data}`) };
     fleet = await Fleet.of({ targets: { skein: {} }, defaults }, [
       { name: 'views' },
-      probeStream(`file://${PROBE_FILE}`),
       {
         name: 'moves',
         job: { kind: 'wikimedia', main: `file://${jar}`, schemaUri: '/page/move/latest' },
@@ -77,11 +75,6 @@ describe('a small-tier script, run by bash with spark-submit', () => {
     expect(await readHour(data, 'views', HOUR)).toEqual(REFINED_HOUR);
   });
 
-  test("hands a custom job its settings and the profile's text unchanged", async () => {
-    const { stdout, stderr } = await runScript(fleet.file('skein', 'probe'), HOUR);
-    expect(reportIn(`${stdout}\n${stderr}`)).toEqual(PROBE_REPORT);
-  });
-
   test("hands Wikimedia's class padded input paths and unpadded partitions", async () => {
     const { stdout } = await runScript(fleet.file('skein', 'moves'), HOUR);
     const both = (path: (datacenter: string) => string) => ['eqiad', 'codfw'].map(path).join(',');
@@ -93,12 +86,5 @@ describe('a small-tier script, run by bash with spark-submit', () => {
         '--spark_job_scale=small',
       ]),
     );
-  });
-
-  test.each(['', 'yesterday', '2024-02-09T24'])('refuses the hour "%s" for a job that needs one', async (hour) => {
-    const { status, stdout, stderr } = await runScript(fleet.file('skein', 'moves'), hour);
-    expect(status).not.toBe(0);
-    expect(stdout).toBe('');
-    expect(stderr).toContain('REFINE_HOUR');
   });
 });

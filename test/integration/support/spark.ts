@@ -15,7 +15,7 @@ export function sparkEnv() {
     SPARK_HOME: tool('spark3', 'lib', python, 'site-packages/pyspark'),
     PYSPARK_PYTHON: tool('spark3', 'bin/python'),
     SPARK_LOCAL_IP: '127.0.0.1',
-    // These JVMs live for seconds, and the optimising compiler would take half of their CPU time.
-    JAVA_TOOL_OPTIONS: '-XX:TieredStopAtLevel=1',
+    // These JVMs live for seconds, too short for the optimising compiler and a parallel collector to pay off.
+    JAVA_TOOL_OPTIONS: '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC',
   };
 }

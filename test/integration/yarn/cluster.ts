@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { attempt, root, run, scratch, Servers, tool, waitFor } from '../support/processes';
+import { attempt, root, run, scratch, Servers, tool } from '../support/processes';
 import { javaHome, sparkEnv } from '../support/spark';
 
 const API = 'http://127.0.0.1:8088/ws/v1/cluster';
@@ -106,7 +106,7 @@ export class Yarn {
       }),
       'yarn-site.xml': siteXml({
         'yarn.resourcemanager.hostname': '127.0.0.1',
-        'yarn.resourcemanager.nodemanagers.heartbeat-interval-ms': 200,
+        'yarn.resourcemanager.nodemanagers.heartbeat-interval-ms': 500,
         'yarn.resourcemanager.connect.retry-interval.ms': 500,
         'yarn.scheduler.minimum-allocation-mb': 1,
         'yarn.scheduler.maximum-allocation-mb': 16384,
