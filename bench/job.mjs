@@ -7,13 +7,13 @@ import { parseArgs } from 'node:util';
 import { formatSize, parseSize } from '../lib/profile/units.js';
 import { paragraph, table } from '../lib/review/blocks.js';
 import { toText } from '../lib/review/text.js';
+import { median } from '../lib/tune/stats.js';
 import { measure, prepare, useSpark, withBareScript } from './contest.mjs';
 
 const defaults = { size: '350MB', rounds: '3', shape: 'narrow', spark: 'spark3' };
 const { values: options } = parseArgs({
   options: Object.fromEntries(Object.entries(defaults).map(([name, it]) => [name, { type: 'string', default: it }])),
 });
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 useSpark(options.spark);
 const folder = mkdtempSync(join(tmpdir(), 'refine-bench-'));
@@ -37,7 +37,7 @@ for (let round = 1; round <= Number(options.rounds); round++) {
 rmSync(folder, { recursive: true });
 
 const rows = Object.entries(runs).map(([name, rounds]) => {
-  const of = (key) => median(rounds.map((run) => run[key]));
+  const of = (key) => median(rounds, (run) => run[key]);
   const sizes = ['fileBytes', 'shuffleBytes', 'spilledBytes', 'heap'].map((key) => formatSize(of(key)));
   return [name, `${of('files')}`, ...sizes, `${of('cpuSeconds').toFixed(1)} s`];
 });
@@ -50,8 +50,8 @@ const goals = [
 ];
 const round = (value) => `${Number(value.toFixed(2))}`;
 const verdicts = goals.map(([name, values, most]) => {
-  const verdict = median(values) <= most ? 'met' : 'MISSED';
-  return [name, round(median(values)), values.map(round).join(' '), `${most}`, verdict];
+  const middle = median(values, Number);
+  return [name, round(middle), values.map(round).join(' '), `${most}`, middle <= most ? 'met' : 'MISSED'];
 });
 const blocks = [
   paragraph(`${formatSize(hour.bytes)}, ${hour.rows} ${options.shape} events; ${cpus().length} x ${cpus()[0].model}`),

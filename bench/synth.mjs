@@ -6,6 +6,7 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'n
 import { cpus, tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { loadAll } from 'js-yaml';
+import { median } from '../lib/tune/stats.js';
 import { inventStreams, writeProfiles } from './fleet.mjs';
 
 const root = resolve(import.meta.dirname, '..');
@@ -30,8 +31,6 @@ function measure(cwd, command) {
     .map(Number);
   return { seconds, memory };
 }
-
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 function commandsFor(folder, count) {
   const streams = inventStreams(count);
@@ -81,7 +80,7 @@ try {
     const rounds = Array.from({ length: ROUNDS }, () =>
       Object.fromEntries(Object.entries(commands).map(([name, command]) => [name, measure(folder, command)])),
     );
-    const figure = (pick) => Number(median(rounds.map(pick)).toFixed(2));
+    const figure = (pick) => Number(median(rounds, pick).toFixed(2));
     table[count] = {
       ...Object.fromEntries(Object.keys(commands).map((name) => [`${name} s`, figure((round) => round[name].seconds)])),
       'synth / helm': figure((round) => round.synth.seconds / round.helm.seconds),
@@ -99,7 +98,10 @@ try {
     '--app',
     'mkdir out && touch out/a.k8s.yaml',
   ];
-  const startUp = median(Array.from({ length: ROUNDS }, () => measure(scratch, idle).seconds));
+  const startUp = median(
+    Array.from({ length: ROUNDS }, () => measure(scratch, idle).seconds),
+    Number,
+  );
   console.log(`The cdk8s CLI around an app that does nothing: ${startUp.toFixed(2)} s`);
 } finally {
   rmSync(scratch, { recursive: true });

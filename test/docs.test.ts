@@ -7,8 +7,9 @@ import { valueAt } from '../src/profile/paths';
 import { formatSize, MiB, parseDuration, parseSize } from '../src/profile/units';
 import { DEFAULTS } from '../src/plan/defaults';
 import streamSchema from '../schema/stream.schema.json';
-import { cli, findingLines, folderWith, planOf, readFiles, ROOT } from './support';
+import { cli, findingLines, folderWith, planOf, readFiles, ROOT, writeFiles } from './support';
 import { blocks, pages } from './pages';
+import { repositoryWith } from './review/support';
 
 /** The cells of the table under a heading, without its header. */
 function table(page: string, heading: string) {
@@ -43,6 +44,37 @@ test('the README lists every page', () => {
   expect(
     Object.keys(pages).filter((page) => page !== 'README.md' && !pages['README.md'].includes(`](${page})`)),
   ).toEqual([]);
+});
+
+/** Matches a text of which `excerpt` shows parts, with a line of "…" for each gap. */
+function matchingExcerpt(excerpt: string) {
+  const parts = excerpt.split(/^[ #]*…\n/m).map((part) => part.replace(/[^\w\s]/g, '\\$&'));
+  return expect.stringMatching(new RegExp(`^${parts.join('[^]*')}`));
+}
+
+function replay(session: string, folder: string) {
+  for (const step of session.split(/^\$ (?:cdk8s-refine|node lib\/cli\/main.js) /m).slice(1)) {
+    const [, command, output] = /^(.*)\n([^]*)/.exec(step)!;
+    expect(cli(folder, command.split(' '), { COLUMNS: '120' }).stdout).toEqual(matchingExcerpt(output));
+  }
+}
+
+test("the README's pull request goes as it is told", () => {
+  const example = Object.entries(readFiles(join(ROOT, 'profiles'))).map(([path, text]) => [`profiles/${path}`, text]);
+  const folder = repositoryWith(Object.fromEntries(example));
+  cli(folder, ['synth']);
+  const [profile, manifest] = blocks('README.md', 'yaml');
+  writeFiles(folder, { [/^# (.*)/.exec(profile)![1]]: profile });
+  replay(blocks('README.md', 'console')[0], folder);
+  expect(readFiles(join(folder, 'dist'))[/ as (\S+)\./.exec(manifest)![1]]).toEqual(matchingExcerpt(manifest));
+});
+
+test('the example steps draw no finding', () => {
+  const folder = folderWith({
+    'platform.yaml': blocks('docs/profiles.md', 'yaml')[0],
+    'streams/example.yaml': blocks('docs/repartitioning.md', 'yaml')[0],
+  });
+  expect(findingLines(folder)).toEqual([]);
 });
 
 test('the key tables are those of the schemas', () => {

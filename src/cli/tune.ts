@@ -1,8 +1,9 @@
 import { withWorkFolder } from '../files/work-folder';
 import { errorAt, startOf, type Finding } from '../profile/finding';
-import { formatSize, MiB, parseSize } from '../profile/units';
+import { MiB, parseSize } from '../profile/units';
 import { tuneFleet } from '../tune/fleet';
-import { readLogs, type Progress, type SkippedLog } from '../tune/logs';
+import { readLogs, type SkippedLog } from '../tune/logs';
+import { progressBar } from '../tune/progress';
 import { jsonReport, textReport, type Result } from '../tune/report';
 import { writeTunings } from '../tune/write';
 import { findStream, openFleet } from './fleet';
@@ -54,25 +55,4 @@ function fileSizeOption(text: string | undefined): number | undefined {
 
 function skippedLog({ log, reason }: SkippedLog): Finding {
   return { ...errorAt(startOf(log), 'skipped-log', `this log is left out: ${reason}`), severity: 'warning' };
-}
-
-const BAR_WIDTH = 30;
-
-/** Draws only on a terminal, and only when the percentage has changed. */
-export function progressBar(output: Pick<NodeJS.WriteStream, 'isTTY' | 'write'>): {
-  show: (progress: Progress) => void;
-  clear: () => void;
-} {
-  let shown: number | undefined;
-  return {
-    show: ({ bytesRead, totalBytes }) => {
-      // A log that Spark is still writing can outgrow its size.
-      const percent = Math.min(100, Math.floor((100 * bytesRead) / totalBytes));
-      if (!output.isTTY || percent === shown) return;
-      shown = percent;
-      const bar = '#'.repeat((percent * BAR_WIDTH) / 100).padEnd(BAR_WIDTH, '-');
-      output.write(`\rReading logs [${bar}] ${percent}% of ${formatSize(totalBytes)}`);
-    },
-    clear: () => void (shown === undefined || output.write('\r\x1b[K')),
-  };
 }

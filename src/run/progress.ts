@@ -1,13 +1,10 @@
+import { bar, CLEAR_LINE, type Terminal } from '../review/bar';
 import type { LocalRun } from './spark';
 
-const BAR_WIDTH = 30;
-
 /** On a terminal, a bar below the job's messages. Elsewhere, a line whenever a stage passes another quarter. */
-export function progressOn(
-  output: Pick<NodeJS.WriteStream, 'isTTY' | 'write'>,
-): Pick<LocalRun, 'onLine' | 'onStage'> & { clear: () => void } {
+export function progressOn(output: Terminal): Pick<LocalRun, 'onLine' | 'onStage'> & { clear: () => void } {
   let shown: string | undefined;
-  const clear = (): void => void (output.isTTY && output.write('\r\x1b[K'));
+  const clear = (): void => void (output.isTTY && output.write(CLEAR_LINE));
   return {
     clear,
     onLine(line) {
@@ -18,7 +15,7 @@ export function progressOn(
       const text = `stage ${stage}: ${done} of ${tasks} tasks`;
       const quarter = `${stage}/${Math.floor((4 * done) / tasks)}`;
       clear();
-      if (output.isTTY) output.write(`[${'#'.repeat((BAR_WIDTH * done) / tasks).padEnd(BAR_WIDTH, '-')}] ${text}`);
+      if (output.isTTY) output.write(`${bar(done, tasks)} ${text}`);
       else if (quarter !== shown) output.write(`${text}\n`);
       shown = quarter;
     },

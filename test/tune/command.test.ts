@@ -2,7 +2,7 @@ import { execFile, spawnSync } from 'node:child_process';
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { progressBar } from '../../src/cli/tune';
+import { progressBar } from '../../src/tune/progress';
 import { cli, folderWith, MAIN, PLATFORM, readFiles, writeFiles } from '../support';
 import { eventsOf, fixture, logText, named } from './support';
 
