@@ -52,8 +52,8 @@ function matchingExcerpt(excerpt: string) {
   return expect.stringMatching(new RegExp(`^${parts.join('[^]*')}`));
 }
 
-function replay(session: string, folder: string) {
-  for (const step of session.split(/^\$ (?:cdk8s-refine|node lib\/cli\/main.js) /m).slice(1)) {
+function replay(transcript: string, folder: string) {
+  for (const step of transcript.split(/^\$ (?:cdk8s-refine|node lib\/cli\/main.js) /m).slice(1)) {
     const [, command, output] = /^(.*)\n([^]*)/.exec(step)!;
     expect(cli(folder, command.split(' '), { COLUMNS: '120' }).stdout).toEqual(matchingExcerpt(output));
   }

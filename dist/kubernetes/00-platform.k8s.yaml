@@ -788,7 +788,7 @@ data:
     from __future__ import annotations
 
     from functools import lru_cache
-    from typing import Callable, Optional
+    from typing import Callable
 
     from pyspark import __version__ as spark_version
     from pyspark.sql import Column, DataFrame
@@ -797,9 +797,6 @@ data:
 
     UNPARSED = "_refine_unparsed"
     JSON_OPTIONS = {"mode": "PERMISSIVE", "columnNameOfCorruptRecord": UNPARSED, "allowSingleQuotes": "false"}
-
-    # What one value adds to a total, given its key (None in an array) and its type.
-    Weight = Callable[[Optional[Column], Column, DataType], Column]
 
 
     def parse(lines: DataFrame, schema: StructType) -> DataFrame:
@@ -812,10 +809,10 @@ data:
     @lru_cache(maxsize=4)  # Building this for a wide schema takes seconds, and a run may have many hours.
     def _check(schema: StructType) -> Column:
         line, event = F.col("line"), F.col("event")
-        same_length = _octets(line) == _total(event, schema, _compact_length) + 1
+        same_length = _octets(line) == _compact_length(event, schema, -1)
         # Text inside a string can look like a key, which only sends the line on to the full check.
         keys = F.size(F.split(line, r'":(?! ?null)')) - 1
-        same_keys = line.endswith("}") & (keys == _total(event, schema, lambda key, *_: F.lit(int(key is not None))))
+        same_keys = line.endswith("}") & (keys == _key_count(event, schema))
         # The parser stops at the end of the first value, so it would lose the second of two events on a line.
         one_object = line.rlike(r"^\s*\{") & F.expr("json_array_length(concat('[', line, ']')) <=> 1")
         unknown = _let(
@@ -854,36 +851,48 @@ data:
         return F.length(text.cast("binary")) if spark_version < "3.3" else F.octet_length(text)
 
 
-    def _compact_length(key: Column | None, value: Column, kind: DataType) -> Column:
-        """The bytes of `"key":value,` without the value's members. A last member's comma stands for the closing bracket."""
+    def _compact_length(value: Column, kind: DataType, around: int = 0) -> Column:
+        """The fewest bytes that a value takes as JSON with a comma after it, and `around` more; 0 for null.
+
+        The comma of a container's last member stands for its closing bracket. Whatever a string column holds counts as
+        quoted, so other JSON in it is overrated by two bytes.
+        """
         if isinstance(kind, StringType):
-            length = _octets(value) + 3
-        elif isinstance(kind, (LongType, BooleanType)):
-            length = _octets(value.cast("string")) + 1
-        elif isinstance(kind, (ArrayType, MapType)):
-            length = F.when(F.size(value) == 0, 3).otherwise(2)
-        else:
-            # A struct's brace, or a fraction's first digit: the rest of its spelling is unknown, and must not be overrated.
-            length = F.lit(2)
-        return length if key is None else length + (_octets(key) + 3)
-
-
-    def _total(value: Column, kind: DataType, weight: Weight) -> Column:
-        """Adds up the weights of everything inside a value that is not null."""
-
-        def member(key: Column | None, child: Column, child_kind: DataType) -> Column:
-            return F.when(child.isNull(), 0).otherwise(weight(key, child, child_kind) + _total(child, child_kind, weight))
-
+            return F.coalesce(_octets(value) + (around + 3), F.lit(0))
+        if isinstance(kind, (LongType, BooleanType)):
+            return F.coalesce(_octets(value.cast("string")) + (around + 1), F.lit(0))
         if isinstance(kind, StructType):
-            return _add([member(F.lit(field.name), value[field.name], field.dataType) for field in kind.fields])
-        if isinstance(kind, MapType):
-            entries = F.map_entries(value)
-            return F.aggregate(
-                entries, F.lit(0), lambda so_far, it: so_far + member(it["key"], it["value"], kind.valueType)
-            )
-        if isinstance(kind, ArrayType):
-            return F.aggregate(value, F.lit(0), lambda so_far, item: so_far + member(None, item, kind.elementType))
-        return F.lit(0)
+            inside = _add([_compact_length(value[it.name], it.dataType, len(it.name.encode()) + 3) for it in kind.fields])
+        elif isinstance(kind, MapType):
+            # A key's colon takes the place of its comma.
+            keys = _items_length(F.map_keys(value), StringType())
+            inside = F.greatest(keys + _items_length(F.map_values(value), kind.valueType), F.lit(1))
+        elif isinstance(kind, ArrayType):
+            inside = F.greatest(_items_length(value, kind.elementType), F.lit(1))
+        else:
+            # Of a fraction only the first digit is certain.
+            inside = F.lit(0)
+        return F.when(value.isNull(), 0).otherwise(inside + (around + 2))
+
+
+    def _items_length(items: Column, kind: DataType) -> Column:
+        if isinstance(kind, StringType):
+            # Spark interprets a lambda, but compiles this. A null counts as an empty string, which is shorter.
+            return _octets(F.concat_ws("", items)) + 3 * F.size(items)
+        return F.aggregate(items, F.lit(0), lambda so_far, item: so_far + _compact_length(item, kind))
+
+
+    def _key_count(value: Column, kind: DataType, own: int = 0) -> Column:
+        """The keys inside a value whose own values are not null, and `own` more; 0 for null."""
+        if isinstance(kind, StructType):
+            inside = _add([_key_count(value[it.name], it.dataType, 1) for it in kind.fields])
+        elif isinstance(kind, MapType):
+            inside = F.aggregate(F.map_values(value), F.lit(0), lambda total, it: total + _key_count(it, kind.valueType, 1))
+        elif isinstance(kind, ArrayType):
+            inside = F.aggregate(value, F.lit(0), lambda total, it: total + _key_count(it, kind.elementType))
+        else:
+            inside = F.lit(0)
+        return F.when(value.isNull(), 0).otherwise(inside + own)
 
 
     def _add(terms: list[Column]) -> Column:
@@ -951,6 +960,8 @@ data:
         "spark.sql.legacy.allowHashOnMapType": "true",
         # Otherwise caching a step switches AQE's merging off.
         "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
+        # Dropping duplicates early saves nothing after the shuffle, which is where Spark would do it.
+        "spark.sql.optimizer.windowGroupLimitThreshold": "-1",
         # The default of 100 leaves ranges a tenth apart in size.
         "spark.sql.execution.rangeExchange.sampleSizePerPartition": "500",
     }

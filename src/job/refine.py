@@ -28,6 +28,8 @@ SETTINGS = {
     "spark.sql.legacy.allowHashOnMapType": "true",
     # Otherwise caching a step switches AQE's merging off.
     "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
+    # Dropping duplicates early saves nothing after the shuffle, which is where Spark would do it.
+    "spark.sql.optimizer.windowGroupLimitThreshold": "-1",
     # The default of 100 leaves ranges a tenth apart in size.
     "spark.sql.execution.rangeExchange.sampleSizePerPartition": "500",
 }

@@ -3,7 +3,7 @@ import { clamp, stagesOf } from './stages';
 import type { Estimate, Intent, Resources } from './types';
 
 /** Scheduling a driver and starting Spark; as much again passes before the first executor works. */
-export const STARTUP_SECONDS = 30;
+const STARTUP_SECONDS = 30;
 
 /** What an hour of `inputBytes` per source is expected to take. */
 export function estimateHour(intent: Intent, { driver, executors }: Resources, inputBytes: number): Estimate {

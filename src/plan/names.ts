@@ -5,7 +5,7 @@ import type { Hour } from './placeholders';
  * The operator names a scheduled run `<name>-<19 digits>`, which must fit 63. Every stream keeps to this, so that
  * adding a schedule renames nothing, and Airflow's suffix and a backfill's hour always fit.
  */
-export const MAX_NAME_LENGTH = 43;
+const MAX_NAME_LENGTH = 43;
 const HASH_LENGTH = 8;
 
 /** A DNS-1035 label that depends on the stream's name alone. */

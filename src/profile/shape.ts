@@ -10,7 +10,7 @@ export function accepts(shape: Shape, type: string): boolean {
   return typeof shape.type === 'string' ? shape.type === type : shape.type.includes(type);
 }
 
-export function childShape(shape: Shape | undefined, key: string | number): Shape | undefined {
+function childShape(shape: Shape | undefined, key: string | number): Shape | undefined {
   if (typeof key === 'number') return shape?.items;
   if (shape?.properties && Object.hasOwn(shape.properties, key)) return shape.properties[key];
   return shape?.additionalProperties || undefined;

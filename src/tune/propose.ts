@@ -18,7 +18,7 @@ import type { Context, Suggestion } from './rules/rule';
 import type { Run } from './run';
 
 /** Nothing shrinks on fewer hours from runs that succeeded. */
-export const MIN_SAMPLES_TO_SHRINK = 5;
+const MIN_SAMPLES_TO_SHRINK = 5;
 
 /** Facts first, then the shape of the work, then the resources for it. Each rule sees what the earlier ones did. */
 const RULES = [

@@ -5,8 +5,10 @@ from datetime import datetime, timezone
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from pyspark.sql import functions as F
 
 from harness import DEDUPLICATE, by_number, encode, event, events
+from parsing import _compact_length
 
 NESTED = [
     "`$schema` STRING",
@@ -65,6 +67,25 @@ def test_fields_that_the_schema_lacks_are_counted_at_every_depth(job, capsys):
     expected = {"extra": 3, "event.deep.more": 1, "slots.*.sha1": 1, "items[].label": 1, "balances_the_null": 1}
     assert job.marker()["unknownFields"] == expected
     assert "6 records lost fields that the schema lacks: 'extra' (3)" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "unseen"),
+    [
+        ("STRUCT<`é`:STRING,n:BIGINT,b:BOOLEAN>", {"é": "ü", "n": -12, "b": False}, 0),
+        ("MAP<STRING,STRING>", {"a": "", "bc": "é"}, 0),
+        ("MAP<STRING,STRING>", {}, 0),
+        ("MAP<STRING,STRING>", {"a": None}, 2),
+        ("MAP<STRING,ARRAY<STRING>>", {"a": ["x", "yz"], "b": []}, 0),
+        ("ARRAY<STRUCT<n:BIGINT>>", [{"n": 1}, {"n": 20}], 0),
+        ("ARRAY<DOUBLE>", [1, 2.5], 2),
+    ],
+)
+def test_the_length_screen_leaves_no_room_for_an_unknown_field(spark, kind, value, unseen):
+    text = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+    parsed = spark.range(1).select(F.from_json(F.lit(text), kind).alias("it"))
+    length = parsed.select(_compact_length(F.col("it"), parsed.schema["it"].dataType, -1)).first()[0]
+    assert length == len(text.encode()) - unseen
 
 
 def test_a_schema_of_hundreds_of_fields(job):
