@@ -8,6 +8,7 @@ from collections import Counter
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
+from pyspark import __version__ as spark_version
 from pyspark.sql import SparkSession
 
 from commit import MARKER, Attempt, read_marker
@@ -30,6 +31,8 @@ SETTINGS = {
     "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning": "true",
     # Dropping duplicates early saves nothing after the shuffle, which is where Spark would do it.
     "spark.sql.optimizer.windowGroupLimitThreshold": "-1",
+    # Spark 3.1 fails to plan a query that uses both a struct and a field of it after a shuffle.
+    "spark.sql.optimizer.nestedSchemaPruning.enabled": str(spark_version >= "3.3"),
     # The default of 100 leaves ranges a tenth apart in size.
     "spark.sql.execution.rangeExchange.sampleSizePerPartition": "500",
 }
