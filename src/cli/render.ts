@@ -1,3 +1,4 @@
+import { clustersOf } from '../plan/capacity';
 import { header } from '../targets/header';
 import { backfillManifest } from '../targets/kubernetes';
 import { skeinSpec } from '../targets/skein';
@@ -14,8 +15,7 @@ export function render(name: string, options: RenderOptions): number {
   const hour = hourOption(options.hour);
   const fleet = openFleet(options);
   const plan = findStream(fleet, name);
-  // What Airflow starts runs on Kubernetes too.
-  const targets = [...new Set(plan.targets.map((target) => (target === 'skein' ? target : 'kubernetes')))];
+  const targets = clustersOf(plan);
   const target = options.target ?? (targets.length === 1 ? targets[0] : undefined);
   if (!target || !targets.includes(target)) {
     throw new UsageError(

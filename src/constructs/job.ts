@@ -4,7 +4,7 @@ import type { StreamResult } from '../plan/stream';
 import { parseStream, Profile } from '../profile/profile';
 import type { StreamProfile } from '../profile/props/stream';
 import type { Clearable } from '../profile/props/values';
-import { kubernetesManifest } from '../targets/kubernetes';
+import { liveManifest } from '../targets/kubernetes';
 import { RefineFleet } from './fleet';
 import { originOf } from './origin';
 
@@ -25,10 +25,7 @@ export class RefineJob extends Construct {
     super(scope, id);
     const profile = props instanceof Profile ? props : parseStream(props, originOf(this, new.target));
     this.result = RefineFleet.of(this).register(this, profile);
-    const { plan } = this.result;
-    // Not every supported operator can suspend a plain SparkApplication, so that one is left out.
-    if (plan?.targets.includes('kubernetes') && (plan.schedule || !plan.settings.suspend)) {
-      this.apiObject = new ApiObject(this, 'Resource', kubernetesManifest(plan));
-    }
+    const manifest = this.result.plan && liveManifest(this.result.plan);
+    if (manifest) this.apiObject = new ApiObject(this, 'Resource', manifest);
   }
 }

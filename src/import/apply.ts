@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { replaceFiles } from '../files/replace';
 import { withWorkFolder } from '../files/work-folder';
-import { planFleet } from '../plan/fleet';
+import { planFleet, withoutErrors } from '../plan/fleet';
 import { discoverProfiles } from '../profile/discover';
 import { draftEdits } from '../profile/draft-edits';
-import { FindingsError, isError, type Finding } from '../profile/finding';
+import type { Finding } from '../profile/finding';
 import { loadProfiles } from '../profile/load';
 import { STARTER_PLATFORM } from './drafts';
 import { mergeStreams, type Outcome } from './merge';
@@ -36,8 +36,7 @@ export function applyImport(folder: string, upstream: readonly StreamConfig[]): 
       contents.set(file, bytes);
     }
 
-    const { findings } = planFleet(loadProfiles(folder, drafts));
-    if (findings.some(isError)) throw new FindingsError(findings);
+    const { findings } = withoutErrors(planFleet(loadProfiles(folder, drafts)));
     // The record goes last: until it is there, another import still finds the rest to do.
     replaceFiles(work, contents.set(recordFile(folder), formatRecord(record)));
     return { outcomes, starter, findings };

@@ -1,6 +1,7 @@
 import type { Target } from '../profile/props/stream';
-import { MiB, parseSize } from '../profile/units';
+import { MiB, sizeSetting } from '../profile/units';
 import { containerBytes, resourcesOn, SKEIN_JVM } from './resources';
+import { concurrencyPolicy } from './schedule';
 import { clamp } from './stages';
 import type { Capacity, FleetPlan, StreamPlan } from './types';
 
@@ -123,14 +124,12 @@ function larger(a: Demand, b: Demand): Demand {
 /** Whether a run can start while the last is unfinished. Only the operator's schedules prevent that. */
 function mayOverlap(stream: StreamPlan, cluster: Cluster): boolean {
   if (cluster !== 'kubernetes' || !stream.schedule || !stream.targets.includes('kubernetes')) return true;
-  const { kubernetes, job } = stream.settings;
-  return kubernetes?.concurrencyPolicy ? kubernetes.concurrencyPolicy === 'Allow' : job.kind !== 'builtin';
+  return concurrencyPolicy(stream) === 'Allow';
 }
 
 /** What Spark adds to an executor's container for settings that have no profile key. Bare numbers are MiB, then bytes. */
 function extraMemory({ sparkConf, program }: StreamPlan): number {
-  const size = (key: string, unit: string): number =>
-    sparkConf[key] ? (parseSize(sparkConf[key]) ?? parseSize(sparkConf[key] + unit) ?? 0) : 0;
+  const size = (key: string, unit: string): number => sizeSetting(sparkConf[key], unit) ?? 0;
   return (
     (program.language === 'Python' ? size('spark.executor.pyspark.memory', 'm') : 0) +
     (sparkConf['spark.memory.offHeap.enabled'] === 'true' ? size('spark.memory.offHeap.size', 'b') : 0)

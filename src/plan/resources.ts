@@ -39,6 +39,10 @@ export function resourcesOn(plan: StreamPlan, target: Target): Resources {
   };
 }
 
+export function coreCeiling({ resources: { driver, executors } }: StreamPlan): number {
+  return executors ? executors.max * executors.cores : driver.cores;
+}
+
 export function containerBytes({ heap, overhead }: Container): number {
   return heap + overhead;
 }

@@ -1,6 +1,7 @@
 import { Cron, CronPattern } from 'croner';
+import type { KubernetesSettings } from '../profile/props/cluster';
 import { startMinute } from './names';
-import type { Schedule } from './types';
+import type { Intent, Schedule } from './types';
 
 const DESCRIPTOR = /^@(yearly|annually|monthly|weekly|daily|midnight|hourly)$/;
 const EVERY = /^@every (\d+(\.\d+)?[hms])+$/;
@@ -46,4 +47,9 @@ export function parseSchedule(text: string, stream: string): Schedule | { readon
     const cause = (error as Error).message.replace(/^CronPattern: /, '');
     return { problem: `${cause}; the fields are ${FIELD_NAMES.join(', ')}` };
   }
+}
+
+/** The operator has no default. A dropped tick loses nothing only when the job catches up by itself. */
+export function concurrencyPolicy({ settings }: Intent): NonNullable<KubernetesSettings['concurrencyPolicy']> {
+  return settings.kubernetes?.concurrencyPolicy ?? (settings.job.kind === 'builtin' ? 'Forbid' : 'Allow');
 }

@@ -12,6 +12,11 @@ export function parseSize(text: string): number | undefined {
   return Number.isSafeInteger(bytes) ? bytes : undefined;
 }
 
+/** Each of Spark's settings has a unit of its own for a bare number. */
+export function sizeSetting(text: string | undefined, bareUnit: string): number | undefined {
+  return text === undefined ? undefined : (parseSize(text) ?? parseSize(text + bareUnit));
+}
+
 /** Seconds; undefined when the text is no duration. */
 export function parseDuration(text: string): number | undefined {
   if (!/^(\d+(\.\d+)? ?[smhd] ?)+$/.test(text.trim())) return undefined;

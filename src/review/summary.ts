@@ -1,3 +1,4 @@
+import { groupBy } from '../group-by';
 import { add, clustersOf, footprintOn, loadOn, NOTHING, type Cluster, type Demand, type Load } from '../plan/capacity';
 import type { Estimate, FleetPlan, StreamPlan } from '../plan/types';
 import type { Finding } from '../profile/finding';
@@ -135,14 +136,4 @@ export function totalsOf(streams: readonly StreamSummary[]): Totals {
     most: running.reduce((total, stream) => add(total, stream.reserved[0]?.most ?? NOTHING), NOTHING),
     estimate: unknown > 0 && known.length === 0 ? null : estimate,
   };
-}
-
-/** `Map.groupBy`, which Node 20 lacks. */
-export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, [T, ...T[]]> {
-  const groups = new Map<string, [T, ...T[]]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
-  }
-  return groups;
 }

@@ -3,6 +3,7 @@ import { argumentsOf } from '../plan/arguments';
 import { backfillName } from '../plan/names';
 import type { Hour } from '../plan/placeholders';
 import { resourcesOn } from '../plan/resources';
+import { concurrencyPolicy } from '../plan/schedule';
 import type { Container, StreamPlan } from '../plan/types';
 import { sparkSize } from '../profile/units';
 import { escapeVariables, JOB_MOUNT, orNone, podTemplate, type PodTemplate } from './pod';
@@ -67,18 +68,22 @@ export interface Manifest<Spec = ApplicationSpec | ScheduledSpec> {
 export const MANAGED_BY = { 'app.kubernetes.io/managed-by': 'cdk8s-refine' };
 const RETRY_INTERVAL_SECONDS = 60;
 
+/** The stream's object, if it has one. Not every supported operator can suspend a plain SparkApplication. */
+export function liveManifest(plan: StreamPlan): Manifest | undefined {
+  const isThere = plan.targets.includes('kubernetes') && (plan.schedule || !plan.settings.suspend);
+  return isThere ? kubernetesManifest(plan) : undefined;
+}
+
 /** What GitOps keeps in the cluster. It has no time to live: a sync would recreate the object, and run it for ever. */
 export function kubernetesManifest(plan: StreamPlan): Manifest {
   const application = sparkApplication(plan, 'kubernetes', argumentsOf(plan.program, undefined, escapeVariables));
   if (!plan.schedule) return application;
-  const { kubernetes, job, suspend } = plan.settings;
   const spec: ScheduledSpec = {
-    // The operator has no default. A dropped tick loses nothing only when the job catches up by itself.
-    concurrencyPolicy: kubernetes?.concurrencyPolicy ?? (job.kind === 'builtin' ? 'Forbid' : 'Allow'),
+    concurrencyPolicy: concurrencyPolicy(plan),
     failedRunHistoryLimit: 3,
     schedule: plan.schedule.cron,
     successfulRunHistoryLimit: 1,
-    suspend: suspend || undefined,
+    suspend: plan.settings.suspend || undefined,
     template: application.spec,
     timeZone: 'UTC',
   };

@@ -1,4 +1,4 @@
-import { heapPerTask } from '../plan/resources';
+import { coreCeiling, heapPerTask } from '../plan/resources';
 import { planStream } from '../plan/stream';
 import type { StreamPlan } from '../plan/types';
 import { edited, type Edit, type Value } from '../profile/edit';
@@ -10,7 +10,7 @@ import { effectOf, type Effect } from './effect';
 import { measure, type Measurements } from './measure';
 import { advisoryRules } from './rules/advisory';
 import { calibrationRules } from './rules/calibration';
-import { coreCeiling, executorRules, tierRules } from './rules/capacity';
+import { executorRules, tierRules } from './rules/capacity';
 import { inputRules } from './rules/input';
 import { failureRules, heapRules, workerOf } from './rules/memory';
 import { repartitionRules } from './rules/repartition';

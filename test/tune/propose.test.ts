@@ -1,10 +1,10 @@
 import fc from 'fast-check';
+import { coreCeiling } from '../../src/plan/resources';
 import { edited, type Value } from '../../src/profile/edit';
 import { schemaReader } from '../../src/profile/event-schema';
 import { formatPath } from '../../src/profile/paths';
 import { GiB, MiB } from '../../src/profile/units';
 import { propose } from '../../src/tune/propose';
-import { coreCeiling } from '../../src/tune/rules/capacity';
 import { workerOf } from '../../src/tune/rules/memory';
 import type { Run, Sample } from '../../src/tune/run';
 import { findingsOf, fleetOf, planOf } from '../support';

@@ -1,6 +1,6 @@
 import type { KeyPath } from '../../profile/paths';
 import { formatDuration, formatSize, MiB, plural } from '../../profile/units';
-import { heapFor, heapPerTask, peakTaskHeap } from '../resources';
+import { coreCeiling, heapFor, heapPerTask, peakTaskHeap } from '../resources';
 import type { Stage, StreamPlan } from '../types';
 import type { Check } from './check';
 import { stepPath } from './steps';
@@ -74,8 +74,10 @@ export const sizingChecks: Check[] = [
   {
     id: 'tier-too-small',
     severity: 'warning',
-    *run({ peak, resources: { driver, executors }, tier }) {
-      const cores = executors ? executors.max * executors.cores : driver.cores;
+    *run(plan) {
+      const { peak, tier } = plan;
+      const { executors } = plan.resources;
+      const cores = coreCeiling(plan);
       if (!peak || peak.inputBytes <= cores * MAX_INPUT_PER_CORE) return;
       const fix = executors
         ? `raise executors.max to ${Math.ceil(peak.inputBytes / MAX_INPUT_PER_CORE / executors.cores)}, or use a larger tier`

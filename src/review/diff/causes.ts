@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import { groupBy } from '../../group-by';
 import { locationIn, type Layer } from '../../plan/layers';
 import type { Platform, StreamPlan } from '../../plan/types';
 import { toDdl, type SparkType } from '../../profile/event-schema';
 import type { Location } from '../../profile/finding';
 import { isList, valueAt, type KeyPath } from '../../profile/paths';
 import { platformSettings, reaches, streamSettings, type Setting, type Settings } from '../settings';
-import { groupBy } from '../summary';
 import type { Pair } from './pairs';
 
 /** Null stands for "not set". */

@@ -1,5 +1,5 @@
+import { groupBy } from '../../group-by';
 import type { StreamPlan } from '../../plan/types';
-import { groupBy } from '../summary';
 
 /** One stream, before and after. */
 export interface Pair {

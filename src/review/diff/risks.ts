@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { groupBy } from '../../group-by';
 import { hiveTable } from '../../plan/jobs/wikimedia';
 import type { FleetPlan, StreamPlan } from '../../plan/types';
 import type { Finding } from '../../profile/finding';
-import { kubernetesManifest, type Manifest } from '../../targets/kubernetes';
-import { groupBy } from '../summary';
+import { liveManifest, type Manifest } from '../../targets/kubernetes';
 import type { Matching, Pair } from './pairs';
 
 /** The gravest first. */
@@ -37,7 +37,7 @@ export function findRisks(before: FleetPlan | undefined, after: FleetPlan, { pai
 }
 
 function* risksOf({ before, after }: Pair): Iterable<OwnRisk> {
-  const [then, now] = [liveObject(before), liveObject(after)];
+  const [then, now] = [liveManifest(before), liveManifest(after)];
   if (before.resourceName !== after.resourceName)
     yield { kind: 'renamed', before: before.resourceName, after: after.resourceName };
   else if (then && now) yield* objectRisks(then, now);
@@ -68,12 +68,6 @@ function* objectRisks(before: Manifest, after: Manifest): Iterable<OwnRisk> {
   const identity = ({ kind, metadata }: Manifest): string => `${kind} in ${metadata.namespace}`;
   if (identity(before) !== identity(after)) yield { kind: 'renamed', before: identity(before), after: identity(after) };
   else if (after.kind === 'SparkApplication' && !isDeepStrictEqual(before.spec, after.spec)) yield { kind: 'rerun' };
-}
-
-/** What GitOps keeps in the cluster for a stream. */
-function liveObject(stream: StreamPlan): Manifest | undefined {
-  const isThere = stream.targets.includes('kubernetes') && (stream.schedule || !stream.settings.suspend);
-  return isThere ? kubernetesManifest(stream) : undefined;
 }
 
 function runningOn({ settings, targets }: StreamPlan): readonly string[] {

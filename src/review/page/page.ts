@@ -1,18 +1,20 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PACKAGE_FOLDER } from '../../files/package';
+import { groupBy } from '../../group-by';
 import { MEASURES } from '../../plan/capacity';
 import { TIERS } from '../../plan/defaults';
 import { formatLocation, isError, type Finding } from '../../profile/finding';
 import { formatSize, plural } from '../../profile/units';
 import { list, type Block } from '../blocks';
 import { figuresOf, loadNotes, tableNotes, UNKNOWN } from '../fleet';
-import { groupBy, type FleetSummary, type StreamSummary } from '../summary';
+import type { FleetSummary, StreamSummary } from '../summary';
 import { bandOf, fileSizeChart, loadChart } from './charts';
 import { blockMarkup, markup, Markup } from './html';
 
-/** The style and the script ship as source; this path is right from both `src/` and `lib/`. */
-const ASSETS = join(__dirname, '..', '..', '..', 'src', 'review', 'page');
+/** The style and the script ship as source. */
+const ASSETS = join(PACKAGE_FOLDER, 'src', 'review', 'page');
 const COLOURS = 8;
 const FIGURES = ['Input', 'Tasks', 'Files × size', 'Heap per task', 'Executors', 'Memory', 'Cores', 'Findings'];
 

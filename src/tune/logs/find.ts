@@ -2,6 +2,7 @@ import { createReadStream } from 'node:fs';
 import { open, readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { openPromise, type Entry } from 'yauzl';
+import { groupBy } from '../../group-by';
 import { causeOf } from './errors';
 
 /** A file on disk or in a zip archive. */
@@ -56,7 +57,8 @@ export async function findLogs(paths: readonly string[]): Promise<{ logs: EventL
   for (const path of paths) await add(path);
 
   const logs: EventLog[] = [];
-  for (const [path, group] of byApplication(files)) {
+  const applications = groupBy(files, (file) => (isRolling(file) ? rollingLogOf(file.path) : file.path));
+  for (const [path, group] of applications) {
     const parts = group.filter((file) => !ROLLING_STATUS.test(basename(file.path)));
     parts.sort((a, b) => partNumber(a) - partNumber(b));
     const reason = isRolling(group[0]) ? flawOfRollingLog(parts) : undefined;
@@ -69,17 +71,8 @@ export async function findLogs(paths: readonly string[]): Promise<{ logs: EventL
 /** Hadoop's checksum files, and what macOS adds to an archive. */
 const isHidden = (name: string): boolean => name.startsWith('.') || name === '__MACOSX';
 const partNumber = (file: LogFile): number => Number(ROLLING_PART.exec(basename(file.path))?.[1]);
-const isRolling = (file?: LogFile): boolean =>
-  [ROLLING_PART, ROLLING_STATUS].some((pattern) => pattern.test(basename(file?.path ?? '')));
-
-function byApplication(files: readonly LogFile[]): Map<string, LogFile[]> {
-  const groups = new Map<string, LogFile[]>();
-  for (const file of files) {
-    const key = isRolling(file) ? rollingLogOf(file.path) : file.path;
-    groups.set(key, [...(groups.get(key) ?? []), file]);
-  }
-  return groups;
-}
+const isRolling = (file: LogFile): boolean =>
+  [ROLLING_PART, ROLLING_STATUS].some((pattern) => pattern.test(basename(file.path)));
 
 /** A rolling log is named after its folder, unless the parts of several were copied into one. */
 function rollingLogOf(path: string): string {

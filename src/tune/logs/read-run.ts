@@ -1,4 +1,4 @@
-import { GiB, MiB, parseSize } from '../../profile/units';
+import { GiB, MiB, sizeSetting } from '../../profile/units';
 import type { Run, Worker } from '../run';
 import { maxBy } from '../stats';
 import { LogError } from './errors';
@@ -142,11 +142,6 @@ class Application {
       overheadBytes: overheadBytes ?? Math.max(384 * MiB, Math.round(heapBytes / 10)),
     };
   }
-}
-
-/** Each of Spark's settings has a unit of its own for a bare number. */
-function sizeSetting(text: string | undefined, bareUnit: string): number | undefined {
-  return text === undefined ? undefined : (parseSize(text) ?? parseSize(text + bareUnit));
 }
 
 function hourLabel(properties: Properties): HourLabel | undefined {

@@ -1,3 +1,4 @@
+import { groupBy } from '../../group-by';
 import type { Memory, Sample } from '../run';
 import { max, maxBy, sum } from '../stats';
 import type { Stage } from './stage';
@@ -39,11 +40,8 @@ export function samplesOf(actions: readonly Action[], succeeded: boolean): Sampl
 }
 
 function byLabel(actions: readonly Action[]): Action[][] {
-  const groups = new Map<string, Action[]>();
-  for (const action of actions) {
-    if (action.hour) groups.set(action.hour.name, [...(groups.get(action.hour.name) ?? []), action]);
-  }
-  return [...groups.values()];
+  const labelled = actions.filter((action) => action.hour);
+  return [...groupBy(labelled, (action) => action.hour?.name ?? '').values()];
 }
 
 /** Other jobs do not label their hours, so each write ends one. After a last good write they only check or tidy up. */

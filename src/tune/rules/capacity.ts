@@ -1,7 +1,7 @@
 import { setsItself } from '../../plan/checks/check';
 import { MAX_INPUT_PER_CORE } from '../../plan/checks/sizing';
 import { estimateHour } from '../../plan/estimate';
-import { containerBytes } from '../../plan/resources';
+import { containerBytes, coreCeiling } from '../../plan/resources';
 import type { StreamPlan } from '../../plan/types';
 import { formatDuration, formatSize, plural } from '../../profile/units';
 import { samplesIn } from '../measure';
@@ -12,10 +12,6 @@ import { PEAK_HEADROOM, runsWithSamePartitions, type Rule } from './rule';
 const SLOW_SECONDS = 30 * 60;
 /** The share of its memory that a move to another tier must save. */
 const WORTHWHILE_SAVING = 0.25;
-
-export function coreCeiling({ resources: { driver, executors } }: StreamPlan): number {
-  return executors ? executors.max * executors.cores : driver.cores;
-}
 
 /** The memory that the busiest hour holds. */
 export function peakMemory({ resources: { driver, executors }, peak }: StreamPlan): number {
