@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { jobSource } from '../../src/files/job-source';
 import { findingsOf, fleetOf, folderWith, HOURLY } from '../support';
 
 type Case = [stream: object, finding: RegExp];
@@ -269,6 +270,13 @@ describe('settings without effect', () => {
     [{ targets: ['skein'], kubernetes: { priorityClassName: 'low' } }, /^warning no-effect: kubernetes/],
     [{ job: { args: ['x'] } }, /^warning no-effect: job.args .*a builtin job does not take it/],
   ]);
+
+  test('every setting that the built-in job overrides', () => {
+    const [settings] = /^SETTINGS = \{[^]*?^\}/m.exec(jobSource()['refine.py'])!;
+    const keys = settings.match(/spark\.sql\.[\w.]+/g)!;
+    const unwarned = keys.filter((key) => !/sets it itself/.test(findingsOf({ sparkConf: { [key]: 'x' } }).join()));
+    expect(unwarned).toEqual([]);
+  });
 
   test('a shared default need not suit every stream, unless it suits none', () => {
     expect(findingsOf({ tier: 'small' }, { defaults: { executors: { cores: 4 } } })).toEqual([]);

@@ -22,13 +22,18 @@ const JOB_KEYS: Readonly<Record<string, readonly string[]>> = {
   ],
 };
 
-/** The built-in job sets these itself, so that no setting can make it lose or change data. */
+/** The built-in job sets these itself: they are the `SETTINGS` of its refine.py. */
 const FIXED_BY_THE_JOB = [
   'caseSensitive',
   'ansi.enabled',
   'session.timeZone',
   'files.ignoreCorruptFiles',
   'files.ignoreMissingFiles',
+  'legacy.allowHashOnMapType',
+  'optimizer.canChangeCachedPlanOutputPartitioning',
+  'optimizer.windowGroupLimitThreshold',
+  'optimizer.nestedSchemaPruning.enabled',
+  'execution.rangeExchange.sampleSizePerPartition',
 ].map((key) => `spark.sql.${key}`);
 
 export const effectChecks: Check[] = [
