@@ -2,7 +2,7 @@
 """Parses each line once, and finds what Spark's JSON parser would drop or change in silence.
 
 Looking into a line costs several more parses, so two screens come first. Each compares the line with the event that
-was parsed from it, and passes the line only if nothing in it can have been skipped.
+was parsed from it, and passes the line if they agree. `_compact_length` says when that can be a coincidence.
 """
 
 from __future__ import annotations
