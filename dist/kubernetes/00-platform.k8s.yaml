@@ -779,11 +779,7 @@ data:
                 .select(*rows.columns, slots[F.expr("int(first + pmod(spread, pieces))")].alias("slot"))
             )
   parsing.py: |
-    """Parses each line once, and finds what Spark's JSON parser would drop or change in silence.
-
-    Looking into a line costs several more parses, so two screens come first. Each compares the line with the event that
-    was parsed from it, and passes the line if they agree. `_compact_length` says when that can be a coincidence.
-    """
+    """Parses each line once, and finds what Spark's JSON parser would drop or change in silence."""
 
     from __future__ import annotations
 
@@ -793,44 +789,46 @@ data:
     from pyspark import __version__ as spark_version
     from pyspark.sql import Column, DataFrame
     from pyspark.sql import functions as F
-    from pyspark.sql.types import ArrayType, BooleanType, DataType, LongType, MapType, StringType, StructField, StructType
+    from pyspark.sql.types import ArrayType, BooleanType, DataType, MapType, StringType, StructField, StructType
+
+    from screens import same_commas, same_keys
 
     UNPARSED = "_refine_unparsed"
+    END = "_refine_end"
     JSON_OPTIONS = {"mode": "PERMISSIVE", "columnNameOfCorruptRecord": UNPARSED, "allowSingleQuotes": "false"}
 
 
     def parse(lines: DataFrame, schema: StructType) -> DataFrame:
         """Adds `event` and `finding`: null, or the `fault` that makes the line corrupt, or its `unknown` fields."""
-        with_unparsed = StructType([*schema.fields, StructField(UNPARSED, StringType())])
-        parsed = _once(lines, "event", F.from_json("line", with_unparsed, JSON_OPTIONS))
-        return _once(parsed, "finding", _check(schema))
+        extended = StructType([*schema.fields, StructField(END, BooleanType()), StructField(UNPARSED, StringType())])
+        parsed = once(lines, "event", F.from_json(_with_end(F.col("line")), extended, JSON_OPTIONS))
+        return once(parsed, "finding", _check(schema))
+
+
+    def once(rows: DataFrame, name: str, value: Column) -> DataFrame:
+        """Catalyst copies an expression to wherever its column is used, unless it is nondeterministic, as this one is."""
+        return rows.withColumn(name, F.when(F.spark_partition_id() >= 0, value))
 
 
     @lru_cache(maxsize=4)  # Building this for a wide schema takes seconds, and a run may have many hours.
     def _check(schema: StructType) -> Column:
         line, event = F.col("line"), F.col("event")
-        same_length = _octets(line) == _compact_length(event, schema, -1)
-        # Text inside a string can look like a key, which only sends the line on to the full check.
-        keys = F.size(F.split(line, r'":(?! ?null)')) - 1
-        same_keys = line.endswith("}") & (keys == _key_count(event, schema))
-        # The parser stops at the end of the first value, so it would lose the second of two events on a line.
-        one_object = line.rlike(r"^\s*\{") & F.expr("json_array_length(concat('[', line, ']')) <=> 1")
+        parsed_whole = line.endswith("}") & event[END] & event[UNPARSED].isNull()
+        # A line that closes the array itself would give both the same length.
+        one_value = F.expr("json_array_length('[' || line || ']') <=> 1 AND json_array_length('[' || line || ',0]') <=> 2")
+        # An empty object fails to parse too, because of the comma before END.
+        misfit = event[UNPARSED].isNotNull() & ~line.rlike(r"^\s*\{\s*}$")
         unknown = _let(
             F.array_sort(F.array_distinct(_unknown_fields(line, schema, ""))),
             lambda names: F.when(F.size(names) > 0, _finding(unknown=names)),
         )
         return (
             F.when(~_line_is_utf8(), _finding("is not UTF-8"))
-            .when(event.isNotNull() & event[UNPARSED].isNull() & (same_length | same_keys), None)
-            .when(~one_object, _finding("is not one JSON object"))
-            .when(event[UNPARSED].isNotNull(), _finding("has a value that does not fit its field's type"))
+            .when(parsed_whole & (same_commas(schema) | same_keys(schema)), None)
+            .when(~(line.rlike(r"^\s*\{") & one_value), _finding("is not one JSON object"))
+            .when(misfit, _finding("has a value that does not fit its field's type"))
             .otherwise(unknown)
         )
-
-
-    def _once(rows: DataFrame, name: str, value: Column) -> DataFrame:
-        """Catalyst copies an expression to wherever its column is used, unless it is nondeterministic, as this one is."""
-        return rows.withColumn(name, F.when(F.spark_partition_id() >= 0, value))
 
 
     def _let(value: Column, body: Callable[[Column], Column]) -> Column:
@@ -847,59 +845,11 @@ data:
         return F.expr("decode(binary(line), 'UTF-8') = line" if spark_version.startswith("3.") else "is_valid_utf8(line)")
 
 
-    def _octets(text: Column) -> Column:
-        return F.length(text.cast("binary")) if spark_version < "3.3" else F.octet_length(text)
-
-
-    def _compact_length(value: Column, kind: DataType, around: int = 0) -> Column:
-        """The fewest bytes that a value takes as JSON with a comma after it, and `around` more; 0 for null.
-
-        The comma of a container's last member stands for its closing bracket. Whatever a string column holds counts as
-        quoted, so other JSON in it is overrated by two bytes.
-        """
-        if isinstance(kind, StringType):
-            return F.coalesce(_octets(value) + (around + 3), F.lit(0))
-        if isinstance(kind, (LongType, BooleanType)):
-            return F.coalesce(_octets(value.cast("string")) + (around + 1), F.lit(0))
-        if isinstance(kind, StructType):
-            inside = _add([_compact_length(value[it.name], it.dataType, len(it.name.encode()) + 3) for it in kind.fields])
-        elif isinstance(kind, MapType):
-            # A key's colon takes the place of its comma.
-            keys = _items_length(F.map_keys(value), StringType())
-            inside = F.greatest(keys + _items_length(F.map_values(value), kind.valueType), F.lit(1))
-        elif isinstance(kind, ArrayType):
-            inside = F.greatest(_items_length(value, kind.elementType), F.lit(1))
-        else:
-            # Of a fraction only the first digit is certain.
-            inside = F.lit(0)
-        return F.when(value.isNull(), 0).otherwise(inside + (around + 2))
-
-
-    def _items_length(items: Column, kind: DataType) -> Column:
-        if isinstance(kind, StringType):
-            # Spark interprets a lambda, but compiles this. A null counts as an empty string, which is shorter.
-            return _octets(F.concat_ws("", items)) + 3 * F.size(items)
-        return F.aggregate(items, F.lit(0), lambda so_far, item: so_far + _compact_length(item, kind))
-
-
-    def _key_count(value: Column, kind: DataType, own: int = 0) -> Column:
-        """The keys inside a value whose own values are not null, and `own` more; 0 for null."""
-        if isinstance(kind, StructType):
-            inside = _add([_key_count(value[it.name], it.dataType, 1) for it in kind.fields])
-        elif isinstance(kind, MapType):
-            inside = F.aggregate(F.map_values(value), F.lit(0), lambda total, it: total + _key_count(it, kind.valueType, 1))
-        elif isinstance(kind, ArrayType):
-            inside = F.aggregate(value, F.lit(0), lambda total, it: total + _key_count(it, kind.elementType))
-        else:
-            inside = F.lit(0)
-        return F.when(value.isNull(), 0).otherwise(inside + own)
-
-
-    def _add(terms: list[Column]) -> Column:
-        """Adds by halves: a chain as long as a wide schema overflows Catalyst's stack."""
-        if len(terms) < 2:
-            return terms[0] if terms else F.lit(0)
-        return _add(terms[: len(terms) // 2]) + _add(terms[len(terms) // 2 :])
+    def _with_end(line: Column) -> Column:
+        """The parser stops where the first object does. It meets this last field only if that is at the line's end."""
+        octets = line.cast("binary")
+        last = F.length(octets) if spark_version < "3.3" else F.octet_length(line)
+        return F.overlay(octets, F.lit(f',"{END}":true}}').cast("binary"), last).cast("string")
 
 
     def _unknown_fields(text: Column, kind: DataType, prefix: str) -> Column:
@@ -1094,6 +1044,89 @@ data:
 
     if __name__ == "__main__":
         sys.exit(main())
+  screens.py: |
+    """Cheap proofs that an `event` holds every value of its `line`, given that the line is one JSON object.
+
+    Each counts something in both. Neither can count too little in the line or too much in the event, so a field that the
+    parser dropped always leaves a difference. Other things may leave one too, which only costs time.
+    """
+
+    from __future__ import annotations
+
+    from pyspark.sql import Column
+    from pyspark.sql import functions as F
+    from pyspark.sql.types import ArrayType, DataType, MapType, StringType, StructType
+
+    CONTAINERS = (StructType, MapType, ArrayType)
+    # Everything but the colon of a key whose value is not null, and what looks like one inside a string.
+    NOT_A_KEY = r'[^:]++|(?<!["\s]):|:(?=\s*null)'
+
+
+    def same_commas(schema: StructType) -> Column:
+        """JSON has a comma between each two leaves, and any others in its strings. Fails for a struct with a null in it."""
+        line, event = F.col("line"), F.col("event")
+        # The place of an item that no line has, after the line: several times faster than a regular expression.
+        pieces = F.expr("find_in_set('\n', line || ',\n')") - 1
+        # The event has a comma that the line lacks if that was escaped, as \u002c.
+        in_strings = F.when(~line.contains(r"\u002"), F.size(F.split(_text(event, schema), ",")) - 1)
+        return (pieces - _leaves(event, schema)).isin(F.lit(0), in_strings)
+
+
+    def same_keys(schema: StructType) -> Column:
+        """Slower, but it allows for nulls."""
+        return F.length(F.regexp_replace("line", NOT_A_KEY, "")) == _keys(F.col("event"), schema)
+
+
+    def _leaves(value: Column, kind: DataType) -> Column:
+        """The scalars, empty maps and empty arrays in a value."""
+        if isinstance(kind, StructType):
+            return _add([_leaves(value[it.name], it.dataType) for it in kind.fields])
+        if not isinstance(kind, (MapType, ArrayType)):
+            return value.isNotNull().cast("int")
+        items, item_kind = _items(value, kind)
+        inside = F.size(value)
+        if isinstance(item_kind, CONTAINERS):
+            inside = F.aggregate(items, F.lit(0), lambda total, it: total + _leaves(it, item_kind))
+        return F.when(value.isNull(), 0).when(F.size(value) == 0, 1).otherwise(inside)
+
+
+    def _text(value: Column, kind: DataType) -> Column:
+        """The strings in a value, run together."""
+        return F.concat_ws("", *_strings(value, kind))
+
+
+    def _strings(value: Column, kind: DataType) -> list[Column]:
+        if isinstance(kind, StructType):
+            return [string for it in kind.fields for string in _strings(value[it.name], it.dataType)]
+        if not isinstance(kind, (MapType, ArrayType)):
+            return [value] if isinstance(kind, StringType) else []
+        items, item_kind = _items(value, kind)
+        if isinstance(item_kind, CONTAINERS):
+            return [F.transform(items, lambda it: _text(it, item_kind))]
+        return [items] if isinstance(item_kind, StringType) else []
+
+
+    def _keys(value: Column, kind: DataType, own: int = 0) -> Column:
+        """The keys inside a value whose own values are not null, and `own` more; 0 for null."""
+        if isinstance(kind, StructType):
+            inside = _add([_keys(value[it.name], it.dataType, 1) for it in kind.fields])
+        elif isinstance(kind, (MapType, ArrayType)):
+            (items, item_kind), each = _items(value, kind), int(isinstance(kind, MapType))
+            inside = F.aggregate(items, F.lit(0), lambda total, it: total + _keys(it, item_kind, each))
+        else:
+            inside = F.lit(0)
+        return F.when(value.isNull(), 0).otherwise(inside + own)
+
+
+    def _items(value: Column, kind: MapType | ArrayType) -> tuple[Column, DataType]:
+        return (F.map_values(value), kind.valueType) if isinstance(kind, MapType) else (value, kind.elementType)
+
+
+    def _add(terms: list[Column]) -> Column:
+        """Adds by halves: a chain as long as a wide schema overflows Catalyst's stack."""
+        if len(terms) < 2:
+            return terms[0] if terms else F.lit(0)
+        return _add(terms[: len(terms) // 2]) + _add(terms[len(terms) // 2 :])
   source.py: |
     """One raw hour as a DataFrame, and what became of its records."""
 
@@ -1109,7 +1142,7 @@ data:
     from pyspark.sql.types import StructType
 
     from options import Options
-    from parsing import JSON_OPTIONS, UNPARSED, parse
+    from parsing import END, JSON_OPTIONS, UNPARSED, parse
     from storage import File, Location
 
     MOST_UNKNOWN_FIELDS = 100
@@ -1155,7 +1188,7 @@ data:
 
         def events(self, records: DataFrame, observe: bool) -> DataFrame:
             """The sound records, as `event` and `row`. With `observe`, the first action on them takes the tally too."""
-            checked = self._checked(records).select("event", "row", "finding")
+            checked = self._checked(records).drop("line")
             # Python has had Observation since Spark 3.3.
             self._observation = pyspark.sql.Observation() if observe and hasattr(pyspark.sql, "Observation") else None
             if self._observation:
@@ -1208,7 +1241,7 @@ data:
             if not self._paths:
                 return StructType()
             inferred = self._spark.read.options(**JSON_OPTIONS).json(self._paths) if self._is_json else self._parquet()
-            return inferred.drop(UNPARSED).schema
+            return inferred.drop(END, UNPARSED).schema
 
 
     def _tally_columns() -> list[pyspark.sql.Column]:
@@ -1329,15 +1362,18 @@ data:
     from __future__ import annotations
 
     from pyspark.sql import DataFrame, DataFrameWriter, SparkSession
+    from pyspark.sql import functions as F
 
-    from parsing import UNPARSED
+    from parsing import END, UNPARSED, once
     from storage import Location
 
     FEWEST_TASKS = "spark.sql.files.minPartitionNum"
 
 
     def write_events(rows: DataFrame, folder: Location, max_records: int | None = None) -> None:
-        writer = _writer(rows.select("event.*").drop(UNPARSED), folder)
+        # Taken apart any sooner, an event is copied field by field at each step, and not as one block.
+        whole = once(rows, "event", F.col("event"))
+        writer = _writer(whole.select("event.*").drop(END, UNPARSED), folder)
         (writer.option("maxRecordsPerFile", max_records) if max_records else writer).parquet(str(folder))
 
 

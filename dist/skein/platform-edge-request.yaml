@@ -23,6 +23,7 @@ master:
     packing.py: job/packing.py
     parsing.py: job/parsing.py
     refine.py: job/refine.py
+    screens.py: job/screens.py
     source.py: job/source.py
     storage.py: job/storage.py
     writing.py: job/writing.py

@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import StructType
 
 from options import Options
-from parsing import JSON_OPTIONS, UNPARSED, parse
+from parsing import END, JSON_OPTIONS, UNPARSED, parse
 from storage import File, Location
 
 MOST_UNKNOWN_FIELDS = 100
@@ -58,7 +58,7 @@ class Source:
 
     def events(self, records: DataFrame, observe: bool) -> DataFrame:
         """The sound records, as `event` and `row`. With `observe`, the first action on them takes the tally too."""
-        checked = self._checked(records).select("event", "row", "finding")
+        checked = self._checked(records).drop("line")
         # Python has had Observation since Spark 3.3.
         self._observation = pyspark.sql.Observation() if observe and hasattr(pyspark.sql, "Observation") else None
         if self._observation:
@@ -111,7 +111,7 @@ class Source:
         if not self._paths:
             return StructType()
         inferred = self._spark.read.options(**JSON_OPTIONS).json(self._paths) if self._is_json else self._parquet()
-        return inferred.drop(UNPARSED).schema
+        return inferred.drop(END, UNPARSED).schema
 
 
 def _tally_columns() -> list[pyspark.sql.Column]:

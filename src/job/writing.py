@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from pyspark.sql import DataFrame, DataFrameWriter, SparkSession
+from pyspark.sql import functions as F
 
-from parsing import UNPARSED
+from parsing import END, UNPARSED, once
 from storage import Location
 
 FEWEST_TASKS = "spark.sql.files.minPartitionNum"
 
 
 def write_events(rows: DataFrame, folder: Location, max_records: int | None = None) -> None:
-    writer = _writer(rows.select("event.*").drop(UNPARSED), folder)
+    # Taken apart any sooner, an event is copied field by field at each step, and not as one block.
+    whole = once(rows, "event", F.col("event"))
+    writer = _writer(whole.select("event.*").drop(END, UNPARSED), folder)
     (writer.option("maxRecordsPerFile", max_records) if max_records else writer).parquet(str(folder))
 
 

@@ -5,10 +5,8 @@ from datetime import datetime, timezone
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from pyspark.sql import functions as F
 
 from harness import DEDUPLICATE, by_number, encode, event, events
-from parsing import _compact_length
 
 NESTED = [
     "`$schema` STRING",
@@ -50,6 +48,12 @@ def test_a_string_column_keeps_any_other_value_as_json(job):
     assert [json.loads(row["text"]) for row in by_number(job.rows())] == values
 
 
+def test_what_the_parser_changes_is_what_the_manual_says(job):
+    job.put("a.json", ['{"n":1,"text":0.12345678901234567890}', '{"n":0,"n":2}', r'{"n":3,"text":"\ud83d"}'])
+    job.refine()
+    assert {row["n"]: row["text"] for row in job.rows()} == {1: "0.12345678901234568", 2: None, 3: "?"}
+
+
 def test_fields_that_the_schema_lacks_are_counted_at_every_depth(job, capsys):
     records = [
         {"n": 1, "extra": 1},
@@ -69,23 +73,10 @@ def test_fields_that_the_schema_lacks_are_counted_at_every_depth(job, capsys):
     assert "6 records lost fields that the schema lacks: 'extra' (3)" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize(
-    ("kind", "value", "unseen"),
-    [
-        ("STRUCT<`é`:STRING,n:BIGINT,b:BOOLEAN>", {"é": "ü", "n": -12, "b": False}, 0),
-        ("MAP<STRING,STRING>", {"a": "", "bc": "é"}, 0),
-        ("MAP<STRING,STRING>", {}, 0),
-        ("MAP<STRING,STRING>", {"a": None}, 2),
-        ("MAP<STRING,ARRAY<STRING>>", {"a": ["x", "yz"], "b": []}, 0),
-        ("ARRAY<STRUCT<n:BIGINT>>", [{"n": 1}, {"n": 20}], 0),
-        ("ARRAY<DOUBLE>", [1, 2.5], 2),
-    ],
-)
-def test_the_length_screen_leaves_no_room_for_an_unknown_field(spark, kind, value, unseen):
-    text = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
-    parsed = spark.range(1).select(F.from_json(F.lit(text), kind).alias("it"))
-    length = parsed.select(_compact_length(F.col("it"), parsed.schema["it"].dataType, -1)).first()[0]
-    assert length == len(text.encode()) - unseen
+def test_an_empty_object_is_a_record(job):
+    job.put("a.json", ["{}", "{ }", " {} "])
+    job.refine()
+    assert job.rows() == [{"meta": None, "n": None, "text": None}] * 3
 
 
 def test_a_schema_of_hundreds_of_fields(job):
@@ -99,6 +90,12 @@ CORRUPT = [
     b'{"n":1',
     b'{"n":1}{"n":2}',
     b'{"n":1},{"n":2}',
+    b'{"n":1}]{"n":2}',
+    b'{"n":1}{}',
+    b'{"$schema":1,"a.b":1,"event":{"line":1e5}}{"n":22}',
+    b'{"n":12',
+    b'{"n":1,}',
+    b"{,}",
     b'{"n":1} and more',
     b'[{"n":1}]',
     b"[]",
