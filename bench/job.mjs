@@ -1,4 +1,4 @@
-// Usage: npm run bench:job [-- --size 350MB --rounds 3 --shape narrow --spark spark3]
+// Usage: npm run bench:job [-- --size 350MB --rounds 5 --shape narrow --spark spark3]
 // Refines one generated hour in four ways, each in a new JVM, and compares their files and task CPU time.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
@@ -10,7 +10,7 @@ import { toText } from '../lib/review/text.js';
 import { median } from '../lib/tune/stats.js';
 import { measure, prepare, useSpark, withBareScript } from './contest.mjs';
 
-const defaults = { size: '350MB', rounds: '3', shape: 'narrow', spark: 'spark3' };
+const defaults = { size: '350MB', rounds: '5', shape: 'narrow', spark: 'spark3' };
 const { values: options } = parseArgs({
   options: Object.fromEntries(Object.entries(defaults).map(([name, it]) => [name, { type: 'string', default: it }])),
 });
