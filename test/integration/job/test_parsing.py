@@ -1,4 +1,4 @@
-"""What the job finds in a line, compared with what Python's own JSON parser finds there."""
+"""What the job finds in a line, compared with what the line was made from."""
 
 import json
 import random
